@@ -1,0 +1,1 @@
+"""Stage 1, which notes matter: note filters and their training."""

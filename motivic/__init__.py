@@ -1,0 +1,1 @@
+"""Finds the motifs in a score."""

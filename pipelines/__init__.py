@@ -1,0 +1,1 @@
+"""What joins the stages: discovery, datasets, cross-validation, training runs, batches."""

@@ -1,0 +1,1 @@
+"""Stage 2, what repeats: pattern discovery and its metrics."""

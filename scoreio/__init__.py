@@ -1,0 +1,1 @@
+"""The note table, the pattern set, and one module for each file format."""
