@@ -1,0 +1,75 @@
+"""Bar tables from time signatures, from downbeats, or from the notes alone."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from scoreio.arrays import Ints, offsets_of, ranges
+from scoreio.bars import Bars
+from scoreio.score import Score
+
+LONGEST_LISTED_SILENCE = 16  # bars
+
+
+def estimate_bars(onset: Ints, duration: Ints, pitch: Ints, ticks_per_crotchet: int) -> Bars:
+    """Bars for notes given in order of onset and pitch."""
+    best = (-1.0, 0, 4)
+    for beats in (4, 3):
+        phases, which = np.unique(onset % (beats * ticks_per_crotchet), return_inverse=True)
+        weight = np.bincount(which, duration) * beats
+        best = max(best, (weight.max(), int(phases[weight.argmax()]), beats))
+    return bars_from_signatures([(best[1], best[2], 4)], onset, duration, ticks_per_crotchet)
+
+
+def bars_from_signatures(
+    signatures: Sequence[tuple[int, int, int]], onset: Ints, duration: Ints, ticks_per_crotchet: int
+) -> Bars:
+    """Bars that cover the notes, from (tick, numerator, denominator) in rising order of tick.
+
+    Each signature starts a bar, and the first also holds before its tick. The first bar with a
+    note is bar 1, or bar 0 if it is a pickup: one whose notes start in its second half.
+    """
+    tick, numerator, denominator = np.array(signatures, np.int64).T
+    length = np.maximum(4 * ticks_per_crotchet * numerator // denominator, 1)
+    first_bar = offsets_of(-(-np.diff(tick) // length[:-1]))
+
+    times = np.concatenate((onset, onset + np.maximum(duration, 1) - 1))
+    section = np.maximum(np.searchsorted(tick, times, side="right") - 1, 0)
+    used = np.unique(first_bar[section] + (times - tick[section]) // length[section])
+    following = np.append(used[1:], used[-1] + 1)
+    bar = ranges(used, np.where(following - used > LONGEST_LISTED_SILENCE + 1, used + 1, following))
+
+    section = np.maximum(np.searchsorted(first_bar, bar, side="right") - 1, 0)
+    start = tick[section] + (bar - first_bar[section]) * length[section]
+    lasts = np.minimum(length[section], np.diff(start, append=start[-1] + length[section[-1]]))
+    is_pickup = 2 * (onset.min() - start[0]) >= lasts[0]
+    return Bars(
+        start, lasts, bar - bar[0] + 1 - is_pickup, numerator[section], denominator[section]
+    )
+
+
+def bars_from_downbeats(
+    downbeats: ArrayLike, onset: Ints, duration: Ints, ticks_per_crotchet: int
+) -> Bars:
+    """Bars that cover the notes, from two or more downbeats in ticks, whose gaps give the metre."""
+    ticks = np.unique(np.asarray(downbeats, np.int64))
+    signatures = [
+        (tick, *signature_of(Fraction(length, ticks_per_crotchet)))
+        for tick, length in zip(ticks.tolist(), np.diff(ticks).tolist(), strict=False)
+    ]
+    return bars_from_signatures(signatures, onset, duration, ticks_per_crotchet)
+
+
+def signature_of(crotchets: Fraction) -> tuple[int, int]:
+    """The plainest time signature for a bar of this length."""
+    return crotchets.numerator, 4 * crotchets.denominator
+
+
+def bar_and_beat(score: Score, ticks: ArrayLike) -> tuple[Ints, NDArray[np.float64]]:
+    """The printed bar number of each tick, and its beat in that bar, counted from 1."""
+    bars = score.bars
+    row = bars.index_at(ticks)
+    crotchets = (np.asarray(ticks) - bars.start[row]) / score.ticks_per_crotchet
+    return bars.number[row], 1 + crotchets / bars.beat_crotchets()[row]
