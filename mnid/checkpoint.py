@@ -1,0 +1,170 @@
+"""Checkpoints: float16 safetensors with a versioned header. Opening one never runs code."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any, TypeVar
+
+import msgspec
+import safetensors
+import safetensors.torch
+import torch
+from torch import Tensor, nn
+
+from mnid.protocol import NoteFilter, Provenance
+from scoreio.errors import InputError, ParameterError
+from scoreio.files import write_whole
+
+FORMAT_VERSION = 1
+
+# Each class offers `from_checkpoints(paths, device)` and `shipped(fold, device)`.
+FILTERS = {
+    "cnn": "mnid.cnn:CnnFilter",
+    "line": "mnid.line.filter:LineFilter",
+    "meloid": "mnid.meloid:MeloIdFilter",
+    "midibert": "mnid.midibert.filter:MidiBertFilter",
+}
+
+Network = TypeVar("Network", bound=nn.Module)
+Shape = TypeVar("Shape")
+
+
+class Header(msgspec.Struct, frozen=True):
+    """What a checkpoint says about its weights. ``seen`` is as in `Provenance`."""
+
+    kind: str
+    hyperparameters: dict[str, Any]
+    threshold: float
+    seen: dict[str, str]
+    tensors_sha256: str
+    version: int = FORMAT_VERSION
+
+
+@dataclass(frozen=True, eq=False)
+class Checkpoint:
+    """An opened checkpoint file."""
+
+    path: Path
+    header: Header
+    tensors: dict[str, Tensor]
+    sha256: str
+
+    def hyperparameters(self, shape: type[Shape]) -> Shape:
+        """The hyperparameters, as an instance of the Struct or dataclass ``shape``."""
+        try:
+            return msgspec.convert(self.header.hyperparameters, shape)
+        except msgspec.ValidationError as error:
+            raise InputError(f"{self.path}: wrong hyperparameters: {error}") from error
+
+    def restore(self, network: Network) -> Network:
+        """Put the weights into ``network``, and return it in evaluation mode."""
+        load_weights(network, self.tensors, self.path)
+        return network.eval()
+
+
+def load_weights(network: nn.Module, tensors: Mapping[str, Tensor], source: Path) -> None:
+    """Like ``load_state_dict``, but a mismatch is reported in one line."""
+    wanted = {name: tuple(tensor.shape) for name, tensor in network.state_dict().items()}
+    found = {name: tuple(tensor.shape) for name, tensor in tensors.items()}
+    for name in sorted(wanted | found):
+        if wanted.get(name) != found.get(name):
+            raise InputError(
+                f"{source}: the weights do not fit the model: {name} is "
+                f"{found.get(name, 'absent')} in the file and {wanted.get(name, 'absent')} "
+                "in the model"
+            )
+    network.load_state_dict(tensors)
+
+
+def save_checkpoint(
+    path: Path,
+    network: nn.Module,
+    kind: str,
+    hyperparameters: object,
+    *,
+    threshold: float = 0.5,
+    seen: Mapping[str, str],
+) -> None:
+    """Write the network's weights. ``hyperparameters`` is a Struct, a dataclass or a dict."""
+    tensors = {
+        name: (tensor.half() if tensor.is_floating_point() else tensor).cpu().contiguous()
+        for name, tensor in network.state_dict().items()
+    }
+    if not all(tensor.isfinite().all() for tensor in tensors.values()):
+        raise ParameterError(f"{path}: training diverged; lower the learning rate")
+    settings = msgspec.to_builtins(hyperparameters)
+    header = Header(kind, settings, float(threshold), dict(seen), _digest(tensors))
+    metadata = {"motivic": msgspec.json.encode(header).decode()}
+    write_whole(path, safetensors.torch.save(tensors, metadata))
+
+
+def load_checkpoint(path: Path, kind: str | None = None) -> Checkpoint:
+    """Open and check a checkpoint, which must hold a model of ``kind`` if that is given."""
+    if not path.is_file():
+        raise InputError(f"{path}: no such checkpoint")
+    try:
+        with safetensors.safe_open(path, "pt") as file:
+            text = (file.metadata() or {}).get("motivic")
+            tensors = file.get_tensors()
+        if text is None:
+            raise InputError(f"{path}: these weights were not written by Motivic")
+        if (version := msgspec.json.decode(text, type=dict).get("version")) != FORMAT_VERSION:
+            raise InputError(f"{path}: checkpoint format {version} needs a newer Motivic")
+        header = msgspec.json.decode(text, type=Header)
+    except (OSError, safetensors.SafetensorError, msgspec.DecodeError) as error:
+        raise InputError(f"{path}: damaged, or not a safetensors checkpoint ({error})") from error
+    if header.tensors_sha256 != _digest(tensors):
+        raise InputError(f"{path}: damaged: the weights do not match their checksum")
+    if kind not in (None, header.kind):
+        raise InputError(f"{path}: holds a {header.kind} model, where a {kind} model is needed")
+    return Checkpoint(path, header, tensors, hashlib.sha256(path.read_bytes()).hexdigest())
+
+
+def _digest(tensors: Mapping[str, Tensor]) -> str:
+    digest = hashlib.sha256()
+    for name in sorted(tensors):
+        digest.update(tensors[name].reshape(-1).view(torch.uint8).numpy())
+    return digest.hexdigest()
+
+
+def joint_provenance(checkpoints: Iterable[Checkpoint]) -> Provenance:
+    """The provenance of a model that uses all of these checkpoints."""
+    seen: dict[str, str] = {}
+    weights = {}
+    for checkpoint in checkpoints:
+        seen |= checkpoint.header.seen
+        weights[f"{checkpoint.path.parent.name}/{checkpoint.path.name}"] = checkpoint.sha256
+    return Provenance(seen, weights)
+
+
+def fold_path(folder: Path, fold: int) -> Path:
+    """Where a folder of checkpoints keeps the given fold."""
+    return folder / f"fold{fold}.safetensors"
+
+
+def fold_paths(folder: Path, fold: int | None) -> list[Path]:
+    """One fold's checkpoint in ``folder``, or those of all folds."""
+    if fold is not None:
+        return [fold_path(folder, fold)]
+    if not (paths := sorted(folder.glob("fold*.safetensors"))):
+        raise InputError(f"{folder}: there are no checkpoints (foldK.safetensors) here")
+    return paths
+
+
+def load_filter(
+    name_or_path: str | Path, fold: int | None = None, device: str = "cpu"
+) -> NoteFilter:
+    """A trained filter, from a shipped name, a checkpoint, or a folder of ``foldK.safetensors``.
+
+    Without ``fold``, the folds of a shipped model or of a folder are averaged.
+    """
+    if name_or_path in FILTERS:
+        return resolve_name(FILTERS[str(name_or_path)]).shipped(fold, device)
+    path = Path(name_or_path)
+    paths = fold_paths(path, fold) if path.is_dir() else [path]
+    kind = load_checkpoint(paths[0]).header.kind
+    if kind not in FILTERS:
+        raise InputError(f"{paths[0]}: holds a {kind} model, which is not a note filter")
+    return resolve_name(FILTERS[kind]).from_checkpoints(paths, device)

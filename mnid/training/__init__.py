@@ -1,0 +1,1 @@
+"""Training. Only `mnid.training.loop` imports Lightning."""

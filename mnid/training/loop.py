@@ -1,0 +1,240 @@
+"""The one Lightning wrapper: devices, precision, DDP, curves, progress and resuming."""
+
+import logging
+import math
+import time
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import lightning
+import numpy as np
+import torch
+from lightning.pytorch.strategies import DDPStrategy
+from rich.console import Console
+from rich.progress import Progress
+from torch import Tensor, nn
+
+from mnid.devices import find_device
+from mnid.training.runs import claim, on_first_process
+from mnid.training.settings import FitSettings, Hardware
+from scoreio.errors import ParameterError
+from scoreio.files import write_whole
+
+Collate = Callable[[list[Any], np.random.Generator], Any]
+Validate = Callable[[Any], float]
+
+WARM_UP = 0.1
+
+
+def fit(
+    network: nn.Module,
+    examples: Sequence[Any],
+    collate: Collate,
+    settings: FitSettings,
+    run_dir: Path,
+    validate: Validate | None = None,
+    hardware: Hardware = Hardware(),  # noqa: B008 (frozen)
+) -> list[dict[str, float]]:
+    """Train ``network`` in place, going on from the last whole epoch saved in ``run_dir``.
+
+    Parameters
+    ----------
+    network
+        Has a method ``loss(batch)``. It is left on the CPU, in evaluation mode. Seed torch before
+        building it; every later random choice follows from ``settings.seed``.
+    examples, collate
+        An epoch shuffles the examples and makes each batch with ``collate(some, generator)``.
+        Tensors in tuples, lists and dicts are moved to the device.
+    validate
+        Scores the network after each epoch; higher is better.
+
+    Returns
+    -------
+    The rows of ``run_dir/curves.csv``: epoch, loss, validation score and CPU seconds.
+    """
+    check_hardware(hardware)
+    claim(run_dir / "fit.json", {"version": 1, "examples": len(examples), "settings": settings})
+    logging.getLogger("lightning.pytorch").setLevel(logging.WARNING)
+    logging.getLogger("lightning.fabric").setLevel(logging.WARNING)
+    module = _Module(network.train(), examples, collate, settings, validate)
+    state = run_dir / "resume.ckpt"
+    trainer = lightning.Trainer(
+        accelerator=hardware.accelerator,
+        devices=hardware.devices,
+        num_nodes=hardware.nodes,
+        precision=hardware.precision,
+        strategy=(
+            DDPStrategy(find_unused_parameters=True)
+            if hardware.devices * hardware.nodes > 1
+            else "auto"
+        ),
+        max_epochs=settings.epochs,
+        gradient_clip_val=settings.clip_norm,
+        reload_dataloaders_every_n_epochs=1,
+        use_distributed_sampler=False,
+        callbacks=[_Record(state)],
+        default_root_dir=run_dir,
+        logger=False,
+        enable_checkpointing=False,
+        enable_progress_bar=False,
+        enable_model_summary=False,
+    )
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="lightning")
+        trainer.fit(module, ckpt_path=state if state.exists() else None, weights_only=True)
+    if settings.keep == "best" and module.best:
+        network.load_state_dict(module.best)
+    network.cpu().eval()
+    return module.curves
+
+
+def check_hardware(hardware: Hardware) -> None:
+    """Refuse devices that this machine lacks."""
+    find_device(f"{hardware.accelerator}:{hardware.devices - 1}")
+
+
+@dataclass
+class _Epoch:
+    """One process's share of the batches of one epoch."""
+
+    examples: Sequence[Any]
+    collate: Collate
+    settings: FitSettings
+    epoch: int
+    rank: int
+    processes: int
+
+    def __len__(self) -> int:
+        return math.ceil(len(self.examples) / self.settings.batch_size)
+
+    def __iter__(self) -> Iterator[Any]:
+        seed = [self.settings.seed, self.epoch]
+        order = np.random.default_rng(seed).permutation(len(self.examples))
+        generator = np.random.default_rng([*seed, self.rank + 1])
+        torch.manual_seed(generator.integers(2**63))
+        for batch in np.array_split(order, len(self)):
+            # A process with no example of its own repeats one, or the others would wait for it.
+            share = batch[self.rank % len(batch) :: self.processes]
+            yield self.collate([self.examples[index] for index in share], generator)
+
+
+class _Module(lightning.LightningModule):
+    def __init__(
+        self,
+        network: Any,
+        examples: Sequence[Any],
+        collate: Collate,
+        settings: FitSettings,
+        validate: Validate | None,
+    ) -> None:
+        super().__init__()
+        self.network, self.examples, self.collate = network, examples, collate
+        self.settings, self.validate = settings, validate
+        self.curves: list[dict[str, float]] = []
+        self.best: dict[str, Tensor] = {}
+
+    def train_dataloader(self) -> _Epoch:
+        place = len(self.curves), self.global_rank, self.trainer.world_size
+        return _Epoch(self.examples, self.collate, self.settings, *place)
+
+    def configure_optimizers(self) -> Any:
+        settings = self.settings
+        optimiser = torch.optim.AdamW(
+            self.network.parameters(),
+            lr=settings.learning_rate,
+            eps=settings.epsilon,
+            weight_decay=settings.weight_decay,
+            fused=settings.clip_norm is None or self.trainer.precision == "32-true",
+        )
+        if settings.schedule == "constant":
+            return optimiser
+        steps = settings.epochs * len(self.train_dataloader())
+
+        def rate(step: int) -> float:
+            return min((step + 1) / (WARM_UP * steps), (1 - step / steps) / (1 - WARM_UP), 1)
+
+        schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, rate)
+        return [optimiser], [{"scheduler": schedule, "interval": "step"}]
+
+    def on_train_start(self) -> None:
+        self.trainer.should_stop = self._out_of_patience()
+
+    def on_train_epoch_start(self) -> None:
+        self.losses: list[Tensor] = []
+        self.started = time.process_time()
+
+    def training_step(self, batch: Any) -> Tensor:
+        loss = self.network.loss(batch)
+        self.losses.append(loss.detach())
+        return loss
+
+    def finish_epoch(self) -> None:
+        """Add the epoch's row to the curves, and keep its weights if they are the best so far."""
+        loss = float(self.trainer.strategy.reduce(torch.stack(self.losses).float().mean()))
+        if not math.isfinite(loss):
+            raise ParameterError("training diverged; lower the learning rate")
+        row = {"epoch": len(self.curves) + 1, "loss": loss}
+        if self.validate:
+            with torch.no_grad():
+                score = float(self.validate(self.network.eval()))
+            self.network.train()
+            row["validation"] = self.trainer.strategy.broadcast(score)
+        self.curves.append(row | {"cpu_seconds": time.process_time() - self.started})
+        if self.validate and not self._epochs_since_best():
+            weights = self.network.state_dict()
+            self.best = {name: tensor.to("cpu", copy=True) for name, tensor in weights.items()}
+        self.trainer.should_stop = self._out_of_patience()
+
+    def _epochs_since_best(self) -> int:
+        """Of epochs that tie, the later counts as the best."""
+        return int(np.argmax([row.get("validation", 0) for row in self.curves[::-1]] or [0]))
+
+    def _out_of_patience(self) -> bool:
+        return self._epochs_since_best() >= (self.settings.patience or math.inf)
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        checkpoint.update(curves=self.curves, best=self.best)
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        self.curves, self.best = checkpoint["curves"], checkpoint["best"]
+
+
+class _Record(lightning.Callback):
+    """Shows progress on standard error, and saves the curves and the state after each epoch."""
+
+    def __init__(self, state: Path) -> None:
+        self.state = state
+
+    def on_train_start(self, trainer: lightning.Trainer, module: Any) -> None:
+        console = Console(stderr=True, quiet=not trainer.is_global_zero, soft_wrap=True)
+        self.progress = Progress(console=console, transient=True, disable=not console.is_terminal)
+        steps = len(module.train_dataloader())
+        self.task = self.progress.add_task(
+            "Training", total=module.settings.epochs * steps, completed=len(module.curves) * steps
+        )
+        self.progress.start()
+
+    def on_train_batch_end(self, *_: Any, **__: Any) -> None:
+        self.progress.advance(self.task)
+
+    def on_train_epoch_end(self, trainer: lightning.Trainer, module: Any) -> None:
+        module.finish_epoch()
+        trainer.save_checkpoint(self.state, weights_only=False)
+        rows = [[f"{value:.5g}" for value in row.values()] for row in module.curves]
+        table = "".join(",".join(row) + "\n" for row in [list(module.curves[0]), *rows])
+        on_first_process(lambda: write_whole(self.state.with_name("curves.csv"), table))
+        figures = ", ".join(map(" ".join, zip(module.curves[0], rows[-1], strict=True)))
+        self.progress.console.out(f"{self.state.parent}: {figures}", highlight=False)
+
+    def on_train_end(self, *_: Any) -> None:
+        self._clear()
+
+    def on_exception(self, *_: Any) -> None:
+        self._clear()
+
+    def _clear(self) -> None:
+        if hasattr(self, "progress") and not self.progress.disable:
+            self.progress.stop()

@@ -1,0 +1,1 @@
+"""Training procedures, and the configs that describe them."""
