@@ -1,6 +1,7 @@
 """From a reader's columns to a Score: the one place that checks notes and fills in the rest."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +12,9 @@ from scoreio.metre import estimate_bars
 from scoreio.score import NO_VOICE, Estimate, Score, WrittenNotes
 from scoreio.spelling import estimate_morphetic
 from scoreio.staves import estimate_staves
+
+if TYPE_CHECKING:
+    from scoreio.notation.sheet import Notation
 
 
 def make_score(
@@ -28,7 +32,7 @@ def make_score(
     estimated: frozenset[Estimate] = frozenset(),
     title: str = "",
     source: Path | None = None,
-    notation: str | None = None,
+    notation: "Notation | None" = None,
 ) -> Score:
     """Make a Score from integer columns in any order, with times in ticks.
 

@@ -4,13 +4,16 @@ import hashlib
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scoreio.arrays import Ints, Mask, freeze_arrays
 from scoreio.bars import Bars
+
+if TYPE_CHECKING:
+    from scoreio.notation.sheet import Notation
 
 Estimate = Literal["spelling", "staves", "bars", "onsets"]
 
@@ -56,7 +59,7 @@ class Score:
     estimated
         What the input did not say, and was estimated.
     notation
-        For an engraved input, MEI whose note ids are those of ``note_id``.
+        For an engraved input, what the engraver is given; its note ids are those of ``note_id``.
     """
 
     onset: Ints
@@ -69,7 +72,7 @@ class Score:
     estimated: frozenset[Estimate] = frozenset()
     title: str = ""
     source: Path | None = None
-    notation: str | None = None
+    notation: "Notation | None" = None
 
     def __post_init__(self) -> None:
         freeze_arrays(self)
