@@ -68,3 +68,7 @@ def without_repeats(piece: Piece) -> Piece:
 
 def _rows(bars: Bars, keep: Mask, **new_columns: np.ndarray) -> Bars:
     return Bars(**{name: column[keep] for name, column in (vars(bars) | new_columns).items()})
+
+
+# In the order in which they are applied: repeats are found by the bar numbers that `bare` hides.
+VARIANTS = {"without-repeats": without_repeats, "bare": bare}

@@ -1,0 +1,157 @@
+"""The public functions."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from mnid.protocol import NoteFilter
+from motivic.result import Result
+from pipelines.discovery import Pipeline
+from pipelines.inputs import Reading, Repeats
+from pipelines.recipe import Recipe, parse_levels
+from pipelines.workers import Workers
+from rpd.protocol import Method
+from scoreio.analysis import Analysis
+from scoreio.load import load_analysis, on_common_score
+from scoreio.note_table import score_from_table
+from scoreio.score import Score
+
+if TYPE_CHECKING:
+    from pipelines.runs import Run
+    from rpd.metrics import Metrics
+
+FilePath = str | os.PathLike[str]
+
+
+def load(
+    source: FilePath | Score | Any,
+    *,
+    repeats: Repeats = "written",
+    parts: str | int | Sequence[str | int] = (),
+    bars: str | None = None,
+) -> Score:
+    """Read a score.
+
+    Parameters
+    ----------
+    source
+        A MusicXML, kern, MEI, MIDI or CSV file; or notes as an array, a dict of columns or a data
+        frame, with onset and duration in crotchets and MIDI pitch.
+    repeats
+        "expand" plays out the repeat signs of notation.
+    parts
+        Only these parts, by name or by number from 1.
+    bars
+        Only these printed bars, such as "1-8,17".
+    """
+    reading = Reading(repeats, (parts,) if isinstance(parts, str | int) else tuple(parts), bars)
+    if isinstance(source, str | os.PathLike):
+        return reading.read(Path(source))
+    return reading.narrow(source if isinstance(source, Score) else score_from_table(source))
+
+
+def discover(
+    score: FilePath | Score | Any,
+    method: str | Method | None = None,
+    *,
+    preset: str | None = None,
+    mnid: str | Path | NoteFilter | None = None,
+    fold: int | None = None,
+    level: str | Iterable[str] = "motif",
+    top: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    device: str = "cpu",
+) -> Result:
+    """Find the motifs in a score.
+
+    Parameters
+    ----------
+    score
+        Anything that `load` takes.
+    method
+        "learned" (the default), "csa", "siatec", "siatec-cs", "cosiatec", "siatec-compress",
+        "module:Class", or an object with ``discover(score)``.
+    preset, settings
+        One of the method's sets of settings, and changes to it.
+    mnid
+        The note filter: "line", "cnn", "midibert", "skyline", "none", a checkpoint, a folder of
+        probabilities, "module:Class", or an object with ``probabilities(score)``. The default is
+        "line" for the learned method and "none" for any other.
+    fold
+        Use only weights that never saw this test fold (0-4) of BPS-Motif.
+    level
+        "motif", "theme", "section", several of them, or "all".
+    top
+        At most this many patterns of each level.
+    device
+        Where networks run: "cpu", "cuda" or "mps".
+    """
+    loaded = load(score)
+    recipe = Recipe(method, preset, mnid, fold, parse_levels(level), top, settings or {}, device)
+    return Result(Pipeline.build(recipe)(loaded))
+
+
+def load_result(path: FilePath, score: FilePath | Score | Any = None) -> Result:
+    """Open a saved result or an annotation (JSON or MIREX text), on ``score`` if that is given."""
+    return Result(load_analysis(Path(path), None if score is None else load(score)))
+
+
+def evaluate(truth: Result | FilePath, estimate: Result | FilePath) -> "Metrics":
+    """The MIREX metrics of ``estimate``. Each side is a result, or a file as for `load_result`."""
+    from rpd import metrics
+
+    true, estimated = on_common_score(_analysis(truth), _analysis(estimate))
+    return metrics.evaluate(true.patterns, estimated.patterns, true.score)
+
+
+def crossval(
+    dataset: FilePath,
+    method: str | Method | None = None,
+    *,
+    preset: str | None = None,
+    mnid: str | Path | NoteFilter | None = None,
+    fold: int | None = None,
+    level: str | Iterable[str] = "motif",
+    top: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    device: str = "cpu",
+    variants: Sequence[str] = (),
+    data_dir: FilePath | None = None,
+    out_dir: FilePath | None = None,
+    jobs: int = 1,
+    scheduler: str | None = None,
+) -> "Run":
+    """Score a filter and a method on a dataset, each piece with models that never saw it.
+
+    Parameters
+    ----------
+    dataset
+        "bps-motif", "jku-pdd", "jku-pdd-poly", "jku-pdd-mono", or a folder of annotated scores.
+    method, preset, mnid, level, top, settings, device
+        As for `discover`. ``mnid`` may also be "oracle", and ``method`` "none".
+    fold
+        Test this fold alone.
+    variants
+        "bare" hides staves, spelling and bars; "without-repeats" cuts written-out repeats.
+    data_dir
+        Where the published datasets are.
+    out_dir
+        A folder for the figures and predictions, which `motivic compare` reads.
+    jobs, scheduler
+        A number of local processes, or the address of a Dask scheduler.
+    """
+    from pipelines.crossval import cross_validate
+
+    return cross_validate(
+        dataset if isinstance(dataset, str) else Path(dataset),
+        Recipe(method, preset, mnid, fold, parse_levels(level), top, settings or {}, device),
+        data_dir=Path(data_dir) if data_dir else None,
+        variants=variants,
+        workers=Workers(jobs, scheduler),
+        out_dir=Path(out_dir) if out_dir else None,
+    )
+
+
+def _analysis(result: Result | FilePath) -> Analysis:
+    return (result if isinstance(result, Result) else load_result(result)).analysis

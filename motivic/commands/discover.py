@@ -1,0 +1,44 @@
+"""``motivic discover``."""
+
+import typer
+
+from motivic.commands import options
+
+
+def discover(
+    scores: options.Scores,
+    method: options.Method = None,
+    preset: options.Preset = None,
+    mnid: options.Mnid = None,
+    fold: options.Fold = None,
+    level: options.Level = "motif",
+    top: options.Top = None,
+    settings: options.Set = None,
+    device: options.Device = "cpu",
+    repeats: options.Repeats = "written",
+    parts: options.Parts = None,
+    bars: options.Bars = None,
+    outputs: options.Outputs = None,
+    out_dir: options.OutDir = None,
+    formats: options.Formats = None,
+    jobs: options.Jobs = 1,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """Find the motifs in a score, or in many."""
+    from motivic.delivery import Delivery
+    from pipelines.discovery import Pipeline
+    from pipelines.recipe import Recipe, parse_levels
+    from pipelines.workers import Workers
+
+    changes = options.parse_settings(settings)
+    recipe = Recipe(method, preset, mnid, fold, parse_levels(level), top, changes, device)
+    delivery = Delivery(
+        scores,
+        options.parse_reading(repeats, parts, bars),
+        outputs or (),
+        out_dir,
+        options.listed(formats),
+        Workers(jobs, scheduler),
+    )
+    if not delivery.run(lambda: Pipeline.build(recipe)):
+        raise typer.Exit(1)

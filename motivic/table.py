@@ -1,0 +1,81 @@
+"""The table of motifs on the terminal."""
+
+from collections import Counter, defaultdict
+from typing import TYPE_CHECKING
+
+from motivic import outline
+from motivic.motifs import Motif, Motifs, Occurrence
+from motivic.terminal import counted, plain_table, printable
+from scoreio.analysis import Analysis
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+LISTED_MOTIFS = 20
+LISTED_OCCURRENCES = 16
+
+
+def headline(analysis: Analysis) -> str:
+    """Such as "song.mid: 3 motifs and 1 theme in 412 notes"."""
+    counts = Counter(outline.levels(analysis.patterns))
+    found = " and ".join(counted(number, level) for level, number in counts.items())
+    nothing = "no match" if "query" in analysis.settings else "no motifs"
+    notes = counted(len(analysis.score), "note")
+    return printable(f"{analysis.score.name}: {found or nothing} in {notes}")
+
+
+def motif_table(analysis: Analysis) -> "RenderableType":
+    """The best patterns of each level, with the columns that their method can fill."""
+    from rich.console import Group
+
+    motifs = Motifs(analysis.score, analysis.patterns)
+    limit = analysis.settings.get("top") or LISTED_MOTIFS
+    ranks = outline.ranks(analysis.patterns)
+    name_parts = len(set(analysis.score.staff_names) - {""}) > 1
+    rows = [_row(motifs[index], name_parts) for index, rank in enumerate(ranks) if rank <= limit]
+    if not rows:
+        return headline(analysis)
+    headings = [heading for heading in rows[0] if any(row[heading] for row in rows)]
+    cells = ([row[heading] for heading in headings] for row in rows)
+    table = plain_table(headings, cells, numeric=("Count", "Confidence"))
+    return Group(headline(analysis), "", table, *_remarks(analysis, len(motifs) - len(rows)))
+
+
+def _row(motif: Motif, name_parts: bool) -> dict[str, str]:
+    return {
+        "Rank": motif.label,
+        "Notes": motif.prototype.names(),
+        "Count": str(len(motif.occurrences)),
+        "Confidence": "" if motif.confidence is None else f"{motif.confidence:.2f}",
+        "Within": " ".join(motif.within),
+        "Forms": _forms(motif),
+        "Where (bar:beat)": _places(motif.occurrences, name_parts),
+    }
+
+
+def _forms(motif: Motif) -> str:
+    """How many occurrences are exact, transposed, inverted and so on."""
+    relations = [each.relation for each in motif.occurrences if each.relation]
+    kinds = Counter(relation.split()[0].rstrip(",") for relation in relations)
+    return "\n".join(f"{number} {kind}" for kind, number in kinds.most_common())
+
+
+def _places(occurrences: tuple[Occurrence, ...], name_parts: bool) -> str:
+    by_part = defaultdict(list)
+    for each in sorted(occurrences[:LISTED_OCCURRENCES], key=lambda each: each.onset):
+        part = " + ".join(each.parts) if name_parts else ""
+        by_part[part].append(f"{each.bar}:{round(each.beat, 2):g}")
+    lines = [f"{part}: " * bool(part) + " ".join(places) for part, places in by_part.items()]
+    unlisted = len(occurrences) - LISTED_OCCURRENCES
+    return "\n".join(lines) + (f" and {unlisted:,} more" if unlisted > 0 else "")
+
+
+def _remarks(analysis: Analysis, unlisted: int) -> list[str]:
+    remarks = []
+    if unlisted:
+        remarks.append(f"{unlisted:,} more: list them with --top, or save them all with -o.")
+    if analysis.patterns.encoding:
+        remarks.append(f"Compression ratio: {analysis.patterns.encoding.compression_ratio:.2f}")
+    if estimated := sorted(analysis.score.estimated):
+        remarks.append(f"Estimated from the notes: {', '.join(estimated)}.")
+    return ["", *remarks] if remarks else []

@@ -1,0 +1,124 @@
+"""Plans a batch, hands out its scores, and keeps what comes back."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from pipelines.batch.ledger import Entry, Ledger
+from pipelines.batch.naming import distinct_names
+from pipelines.batch.task import Batch, Task
+from pipelines.inputs import expand_folders
+from pipelines.outputs import check_outputs
+from pipelines.progress import track
+from pipelines.workers import Workers
+from scoreio.errors import InputError, OutputError
+from scoreio.files import write_whole
+
+SUMMARY_FILE = "summary.csv"
+INDEX_FILE = "index.html"
+
+
+def run_batch(
+    batch: Batch,
+    inputs: Sequence[Path],
+    out_dir: Path,
+    workers: Workers,
+    on_failure: Callable[[str], object],
+    other_inputs: Sequence[Path] = (),
+) -> tuple[dict[Path, Entry], int]:
+    """Write the results of each score in ``inputs``, which may include folders, into ``out_dir``.
+
+    Returns each score's entry, and how many were finished already. `SUMMARY_FILE` and `INDEX_FILE`
+    are left free for the caller, and ``other_inputs`` are never overwritten.
+    """
+    ledger = Ledger(out_dir)
+    sources = _sources(inputs, out_dir, ledger)
+    _claim_files(ledger, sources, batch.extensions, out_dir, other_inputs)
+    for leftover in out_dir.glob(f".{'[0-9a-f]' * 12}.partial"):
+        leftover.unlink()
+
+    settings = batch.settings_digest()
+
+    def is_finished(path: Path) -> bool:
+        entry = ledger.entries[sources[path]]
+        return (
+            entry.settings_digest == settings
+            and entry.input_digest == Task.read(path).digest
+            and all((out_dir / (entry.name + each)).exists() for each in batch.extensions)
+        )
+
+    pending = [path for path in sources if not is_finished(path)]
+    outcomes = workers.map(batch, map(Task.read, pending)) if pending else ()
+    for outcome in track(outcomes, len(pending), "Analysing"):
+        old = ledger.entries[sources[outcome.path]]
+        entry = Entry(old.source, old.name, old.files, error=outcome.error)
+        # First forget the old results, so that a kill cannot leave new ones passing for them.
+        ledger.record(entry)
+        if outcome.error:
+            on_failure(outcome.error)
+            continue
+        for extension, data in outcome.files.items():
+            write_whole(out_dir / (entry.name + extension), data)
+        ledger.record(
+            replace(
+                entry,
+                input_digest=outcome.digest,
+                settings_digest=settings,
+                summary=outcome.summary,
+            )
+        )
+    ledger.save()
+    entries = {path: ledger.entries[source] for path, source in sources.items()}
+    return entries, len(sources) - len(pending)
+
+
+def _sources(inputs: Sequence[Path], out_dir: Path, ledger: Ledger) -> dict[Path, str]:
+    """Each score once, with its absolute path. A folder's scores leave out the batch's own files."""
+    own = [name for entry in ledger.entries.values() for name in entry.files]
+    own += [] if ledger.is_new else [SUMMARY_FILE]
+    results = {os.path.realpath(out_dir / name) for name in own}
+    named = set(inputs)
+    paths: dict[str, Path] = {}
+    for path in expand_folders(inputs):
+        if (source := os.path.realpath(path)) not in results or path in named:
+            paths.setdefault(source, path)
+    if not paths:
+        raise InputError(f"{inputs[0]}: holds results, but no scores")
+    return {path: source for source, path in paths.items()}
+
+
+def _claim_files(
+    ledger: Ledger,
+    sources: dict[Path, str],
+    extensions: Sequence[str],
+    out_dir: Path,
+    other_inputs: Sequence[Path],
+) -> None:
+    """Give each new input a name, and make sure that no result will replace someone else's file."""
+    owned = {name for entry in ledger.entries.values() for name in entry.files}
+    owned |= set() if ledger.is_new else {SUMMARY_FILE, INDEX_FILE}
+    # An input that has moved away gives up its name and files to a newcomer of the same name.
+    moved = {e.name: e for e in ledger.entries.values() if not os.path.exists(e.source)}  # noqa: PTH110
+    taken = [entry.name for entry in ledger.entries.values() if entry.name not in moved]
+    taken += [Path(name).stem for name in (SUMMARY_FILE, INDEX_FILE)]
+    new = {path.absolute(): s for path, s in sources.items() if s not in ledger.entries}
+    taken += [ledger.entries[s].name for s in sources.values() if s in ledger.entries]
+    for path, name in distinct_names(new, taken).items():
+        former = ledger.entries.pop(moved[name].source) if name in moved else Entry("", name, ())
+        ledger.entries[new[path]] = Entry(new[path], name, former.files)
+
+    outputs = [SUMMARY_FILE, INDEX_FILE]
+    for source in sources.values():
+        entry = ledger.entries[source]
+        files = [entry.name + extension for extension in extensions]
+        ledger.entries[source] = replace(entry, files=tuple(sorted({*entry.files, *files})))
+        outputs += files
+    check_outputs((out_dir / name for name in outputs), [*sources, *other_inputs])
+    for name in outputs:
+        if name not in owned and (out_dir / name).exists():
+            raise OutputError(
+                f"{out_dir / name}: is in the way, and no batch wrote it; "
+                "move it or choose another --out-dir"
+            )
+    ledger.save()

@@ -1,0 +1,141 @@
+"""Scores a recipe on a dataset, each piece with models that never saw it."""
+
+import platform
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from mnid.metrics import note_metrics
+from pipelines.datasets import DATASETS, Piece, load_dataset
+from pipelines.datasets.variants import VARIANTS
+from pipelines.discovery import Pipeline
+from pipelines.outputs import check_outputs
+from pipelines.progress import track
+from pipelines.recipe import Recipe
+from pipelines.runs import RUN_FILE, PieceResult, Run
+from pipelines.versions import version_of
+from pipelines.workers import Workers
+from rpd.metrics import evaluate
+from scoreio.errors import OutputError, ParameterError
+from scoreio.files import write_whole
+from scoreio.note_csv import write_note_csv
+from scoreio.save import WRITERS
+
+_LIBRARIES = ("motivic", "numpy", "numba", "torch")
+
+
+def cross_validate(
+    dataset: str | Path,
+    recipe: Recipe,
+    *,
+    data_dir: Path | None = None,
+    variants: Sequence[str] = (),
+    workers: Workers | None = None,
+    out_dir: Path | None = None,
+) -> Run:
+    """Run ``recipe`` on every piece, or on the test pieces of ``recipe.fold``.
+
+    ``variants`` are keys of `VARIANTS`. ``out_dir`` gets the run's figures, and each piece's
+    patterns and note probabilities.
+    """
+    if unknown := set(variants) - set(VARIANTS):
+        raise ParameterError(f"unknown variant {unknown.pop()}; choose from {', '.join(VARIANTS)}")
+    variants = tuple(name for name in VARIANTS if name in variants)
+    pieces = _test_pieces(dataset, recipe, data_dir)
+    folds = dict.fromkeys(piece.fold for piece in pieces)
+    pipelines = {
+        fold: Pipeline.build(recipe if fold is None else replace(recipe, fold=fold))
+        for fold in folds
+    }
+    for piece in pieces:
+        _refuse_if_seen(piece, pipelines[piece.fold])
+    if out_dir:
+        _prepare_folder(out_dir, dataset, recipe)
+
+    trial = _Trial(pipelines, variants, keep_predictions=out_dir is not None)
+    results = {}
+    outcomes = (workers or Workers()).map(trial, pieces)
+    for result, files in track(outcomes, len(pieces), "Cross-validating"):
+        results[result.name] = result
+        for name, data in files.items():
+            write_whole(Path(out_dir or "", name), data)
+
+    settings = pipelines[pieces[0].fold].description | {"fold": recipe.fold}
+    del settings["weights"]
+    run = Run(
+        dataset=str(dataset),
+        variants=variants,
+        settings=settings,
+        weights={k: v for each in pipelines.values() for k, v in each.provenance.weights.items()},
+        versions={"python": platform.python_version()} | {x: version_of(x) for x in _LIBRARIES},
+        pieces=tuple(results[piece.name] for piece in pieces),
+    )
+    if out_dir:
+        write_whole(out_dir / RUN_FILE, run.to_json())
+    return run
+
+
+@dataclass(frozen=True)
+class _Trial:
+    """Tests one piece, and returns its figures and the files to keep."""
+
+    pipelines: Mapping[int | None, Pipeline]
+    variants: tuple[str, ...]
+    keep_predictions: bool
+
+    def __call__(self, piece: Piece) -> tuple[PieceResult, dict[str, bytes]]:
+        fingerprint = piece.score.fingerprint()
+        for name in self.variants:
+            piece = VARIANTS[name](piece)
+        pipeline = self.pipelines[piece.fold]
+        started = time.perf_counter()
+        analysis = pipeline(piece.score, piece.labels)
+        seconds = time.perf_counter() - started
+        kept = pipeline.kept_notes(analysis)
+        result = PieceResult(
+            name=piece.name,
+            fingerprint=fingerprint,
+            fold=piece.fold,
+            notes=note_metrics(piece.labels, kept),
+            metrics=evaluate(piece.truth, analysis.patterns, piece.score),
+            patterns=len(analysis.patterns),
+            seconds=seconds,
+        )
+        files = {}
+        if self.keep_predictions:
+            files[f"patterns/{piece.name}.json"] = b"".join(WRITERS[".json"](analysis))
+            if analysis.probability is not None:
+                table = write_note_csv(piece.score, analysis.probability, kept)
+                files[f"notes/{piece.name}.csv"] = table.encode()
+        return result, files
+
+
+def _test_pieces(dataset: str | Path, recipe: Recipe, data_dir: Path | None) -> list[Piece]:
+    pieces = load_dataset(dataset, data_dir)
+    # A user's folds mean something only to models trained on them, which `{fold}` signals.
+    if dataset not in DATASETS and "{fold}" not in str([recipe.mnid, recipe.settings]):
+        pieces = [replace(piece, fold=None) for piece in pieces]
+    if recipe.fold is not None:
+        pieces = [piece for piece in pieces if piece.fold in (None, recipe.fold)]
+    if not pieces:
+        raise ParameterError(f"{dataset}: fold {recipe.fold} has no pieces")
+    return pieces
+
+
+def _refuse_if_seen(piece: Piece, pipeline: Pipeline) -> None:
+    if (name := pipeline.provenance.seen.get(piece.score.fingerprint())) is not None:
+        raise ParameterError(
+            f"{piece.score.name}: the model or its teacher learnt from this piece (as {name}), so "
+            "it cannot be scored on it; give each fold its own weights with {fold} in the path"
+        )
+
+
+def _prepare_folder(out_dir: Path, dataset: str | Path, recipe: Recipe) -> None:
+    """Make sure that the run can be saved, and that it replaces nothing but an earlier run."""
+    check_outputs([out_dir / RUN_FILE])
+    sources = [] if dataset in DATASETS else [Path(dataset)]
+    if any(out_dir.resolve().is_relative_to(source.resolve()) for source in sources):
+        raise OutputError(f"{out_dir}: lies inside the dataset; choose another --out-dir")
+    if Path(str(recipe.mnid)).resolve() == (out_dir / "notes").resolve():
+        raise OutputError(f"{out_dir}: holds this run's input; choose another --out-dir")

@@ -1,0 +1,34 @@
+"""A user's own dataset: scores, each beside an annotation of the same name."""
+
+from pathlib import Path
+
+from pipelines.datasets import FOLD_COUNT, Piece
+from pipelines.inputs import scores_in, stem_of
+from scoreio.errors import InputError
+from scoreio.load import load_analysis, load_score
+
+ANNOTATION_EXTENSIONS = (".json", ".txt")
+
+
+def load_folder(folder: Path) -> list[Piece]:
+    """Every score under ``folder``, dealt into the folds in turn, in order of path."""
+    paths: dict[str, Path] = {}
+    for path in scores_in(folder):
+        if (other := paths.setdefault(stem_of(path).casefold(), path)) != path:
+            raise InputError(f"{path}: {other} has the same name; each piece needs its own")
+    return [_read_piece(path, index % FOLD_COUNT) for index, path in enumerate(paths.values())]
+
+
+def _read_piece(path: Path, fold: int) -> Piece:
+    name = stem_of(path)
+    candidates = [path.with_name(name + extension) for extension in ANNOTATION_EXTENSIONS]
+    annotations = [candidate for candidate in candidates if candidate.is_file()]
+    if len(annotations) != 1:
+        raise InputError(
+            f"{path}: needs one annotation beside it, {name}.json or {name}.txt, "
+            f"and has {'both' if annotations else 'neither'}"
+        )
+    score = load_score(path)
+    patterns = load_analysis(annotations[0], score).patterns
+    truth = patterns.take(range(len(patterns)))
+    return Piece(name, score, truth, truth.covered(len(score)), fold)

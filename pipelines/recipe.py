@@ -1,0 +1,46 @@
+"""What the user asks of discovery."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, get_args
+
+from mnid.protocol import NoteFilter
+from pipelines.datasets import FOLD_COUNT
+from rpd.protocol import Method
+from scoreio.errors import ParameterError
+from scoreio.patterns import Level
+
+LEVELS: tuple[Level, ...] = get_args(Level)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A note filter and a method, as names or as objects, with their options.
+
+    None stands for the default. `motivic.discover` describes each field.
+    """
+
+    method: str | Method | None = None
+    preset: str | None = None
+    mnid: str | Path | NoteFilter | None = None
+    fold: int | None = None
+    levels: tuple[Level, ...] = ("motif",)
+    top: int | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    device: str = "cpu"
+
+    def __post_init__(self) -> None:
+        if self.fold is not None and self.fold not in range(FOLD_COUNT):
+            raise ParameterError(f"fold must be from 0 to {FOLD_COUNT - 1}, not {self.fold!r}")
+        if self.top is not None and self.top < 1:
+            raise ParameterError(f"top must be at least 1, not {self.top}")
+
+
+def parse_levels(levels: str | Iterable[str]) -> tuple[Level, ...]:
+    """The levels named in "theme,section", "all" or a list, smallest first."""
+    listed = levels.split(",") if isinstance(levels, str) else levels
+    names = {name.strip().lower() for name in listed}
+    if not names or not names <= {*LEVELS, "all"}:
+        raise ParameterError(f"unknown level in {levels!r}; choose from {', '.join(LEVELS)}, all")
+    return tuple(level for level in LEVELS if names & {level, "all"})

@@ -1,0 +1,92 @@
+"""The note filters and discovery methods, by name. Nothing is imported until it is asked for."""
+
+import re
+import sys
+from functools import lru_cache
+from pathlib import Path
+from pkgutil import resolve_name
+
+from mnid.baselines import Skyline
+from mnid.protocol import NoteFilter
+from pipelines.datasets import FOLD_COUNT
+from pipelines.settings import context_for
+from scoreio.errors import ParameterError
+from scoreio.patterns import Patterns
+from scoreio.score import Score
+
+METHODS = {
+    "learned": "pipelines.learned.method:LearnedMethod",
+    "csa": "rpd.csa:Csa",
+    "siatec": "rpd.siatec:Siatec",
+    "siatec-cs": "rpd.siatec_cs:SiatecCS",
+    "cosiatec": "rpd.cosiatec:Cosiatec",
+    "siatec-compress": "rpd.siatec_compress:SiatecCompress",
+    "none": "pipelines.registry:NoDiscovery",
+}
+TRAINED_FILTERS = ("line", "cnn", "midibert", "meloid")
+FILTERS = ("none", "skyline", "oracle", *TRAINED_FILTERS)
+
+_CLASS_NAME = re.compile(r"\w[\w.]*:[\w.]+")
+
+
+class NoDiscovery:
+    """Finds nothing, so that a note filter can be scored alone."""
+
+    def discover(self, score: Score) -> Patterns:
+        return Patterns.from_lists([])
+
+
+def method_class(name: str) -> type:
+    """The class behind one of `METHODS` or a ``module:Class``."""
+    if name in METHODS:
+        return resolve_name(METHODS[name])
+    if _CLASS_NAME.fullmatch(name):
+        return _users_class(name, "discover")
+    raise ParameterError(f"unknown method {name!r}; choose from {', '.join(METHODS)}, module:Class")
+
+
+def make_filter(name: str, fold: int | None, device: str) -> NoteFilter | None:
+    """The filter that ``--mnid`` names; None for "none", and for "oracle", which needs labels."""
+    if name in ("none", "oracle"):
+        return None
+    if name == "skyline":
+        return Skyline()
+    if name in TRAINED_FILTERS:
+        return _shipped_filter(name, fold, device)
+    folds = range(FOLD_COUNT) if fold is None else [fold]
+    paths = sorted({Path(name.replace("{fold}", str(each))) for each in folds})
+    if missing := [path for path in paths if not path.exists()]:
+        if _CLASS_NAME.fullmatch(name):
+            note_filter = _users_class(name, "probabilities")
+            return note_filter(**context_for(note_filter, fold=fold, device=device))
+        raise ParameterError(
+            f"{missing[0]}: no such note filter; choose from {', '.join(FILTERS)}, "
+            "module:Class, a checkpoint, or a folder of probabilities"
+        )
+    if paths[0].is_dir() and not any(paths[0].glob("*.safetensors")):
+        from mnid.stored import StoredProbabilities
+
+        return StoredProbabilities(tuple(paths))
+    from mnid.checkpoint import load_filter
+
+    return load_filter(name, fold, device)
+
+
+@lru_cache(maxsize=FOLD_COUNT)
+def _shipped_filter(name: str, fold: int | None, device: str) -> NoteFilter:
+    from mnid.checkpoint import load_filter
+
+    return load_filter(name, fold, device)
+
+
+def _users_class(name: str, required_method: str) -> type:
+    """Import ``module:Class``, looking in the current folder too."""
+    if (here := str(Path.cwd())) not in sys.path:
+        sys.path.append(here)
+    try:
+        found = resolve_name(name)
+    except (ImportError, AttributeError, SyntaxError, ValueError) as error:
+        raise ParameterError(f"{name}: cannot be imported: {error}") from error
+    if not isinstance(found, type) or not hasattr(found, required_method):
+        raise ParameterError(f"{name}: needs to be a class with a {required_method}(score) method")
+    return found

@@ -1,0 +1,82 @@
+"""Checks a method's settings against its constructor's annotations."""
+
+import inspect
+from collections.abc import Mapping
+from difflib import get_close_matches
+from typing import Any, get_type_hints
+
+import msgspec
+
+from scoreio.errors import ParameterError
+
+# These have options of their own, and go to any constructor that asks for them.
+CONTEXT = ("fold", "device", "top")
+
+
+def choose_preset(method: type, name: str, preset: str | None) -> str | None:
+    """``preset`` if the method has it; by default its first."""
+    presets = getattr(method, "PRESETS", {})
+    if preset is None:
+        return next(iter(presets), None)
+    if preset not in presets:
+        choice = f"choose from {', '.join(presets)}" if presets else "it has none"
+        raise ParameterError(f"{name} has no preset {preset!r}; {choice}")
+    return preset
+
+
+def resolve_settings(
+    method: type, name: str, preset: str | None, given: Mapping[str, Any]
+) -> dict[str, Any]:
+    """Every setting: the defaults, then the preset, then ``given``, whose values may be text."""
+    parameters = {
+        key: parameter
+        for key, parameter in inspect.signature(method).parameters.items()
+        if key not in CONTEXT
+        and parameter.kind not in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL)
+    }
+    settings = {key: p.default for key, p in parameters.items() if p.default is not p.empty}
+    if preset is not None:
+        settings |= method.PRESETS[preset]  # type: ignore[attr-defined]
+    hints = get_type_hints(method.__init__, include_extras=True)  # type: ignore[misc]
+    for spelling, value in given.items():
+        if (key := spelling.replace("-", "_")) not in parameters:
+            raise ParameterError(f"{name} has no setting {spelling!r}; {_hint(key, parameters)}")
+        default = settings.get(key)
+        kind = hints.get(key, Any if default is None else type(default))
+        try:
+            settings[key] = _convert(value, kind)
+        except msgspec.ValidationError as error:
+            raise ParameterError(f"{name}: {key}={value}: {error}{_choices(kind)}") from error
+    if missing := [key for key in parameters if key not in settings]:
+        raise ParameterError(f"{name} needs a value for {missing[0]}: --set {missing[0]}=VALUE")
+    return settings
+
+
+def context_for(constructor: type, **context: Any) -> dict[str, Any]:
+    """Those of the `CONTEXT` values that the constructor asks for."""
+    parameters = inspect.signature(constructor).parameters
+    return {key: value for key, value in context.items() if key in parameters}
+
+
+def _convert(value: Any, kind: Any) -> Any:
+    try:
+        return msgspec.convert(value, kind, strict=False)
+    except msgspec.ValidationError as error:
+        if not isinstance(value, str):
+            raise
+        try:
+            listed = None if value.lower() == "none" else value.split(",")
+            return msgspec.convert(listed, kind, strict=False)
+        except msgspec.ValidationError:
+            raise error from None
+
+
+def _choices(kind: Any) -> str:
+    values = getattr(msgspec.inspect.type_info(kind), "values", ())
+    return f"; choose from {', '.join(map(str, values))}" if values else ""
+
+
+def _hint(key: str, known: Mapping[str, object]) -> str:
+    if close := get_close_matches(key, known, n=1):
+        return f"did you mean {close[0]}?"
+    return f"choose from {', '.join(known)}" if known else "it has none"
