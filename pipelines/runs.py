@@ -76,7 +76,7 @@ class Run:
 
     @property
     def metrics(self) -> Metrics:
-        """The mean over pieces of each figure, so F1 is not that of the mean precision and recall."""
+        """The mean over pieces of each figure on its own, F1 included."""
         return _mean([piece.metrics for piece in self.pieces])
 
     @property

@@ -74,7 +74,7 @@ def run_batch(
 
 
 def _sources(inputs: Sequence[Path], out_dir: Path, ledger: Ledger) -> dict[Path, str]:
-    """Each score once, with its absolute path. A folder's scores leave out the batch's own files."""
+    """Each score once, with its absolute path, leaving out results found in an input folder."""
     own = [name for entry in ledger.entries.values() for name in entry.files]
     own += [] if ledger.is_new else [SUMMARY_FILE]
     results = {os.path.realpath(out_dir / name) for name in own}

@@ -5,9 +5,7 @@ from pathlib import Path
 from pipelines.datasets import FOLD_COUNT, Piece
 from pipelines.inputs import scores_in, stem_of
 from scoreio.errors import InputError
-from scoreio.load import load_analysis, load_score
-
-ANNOTATION_EXTENSIONS = (".json", ".txt")
+from scoreio.load import ANALYSIS_EXTENSIONS, load_analysis, load_score
 
 
 def load_folder(folder: Path) -> list[Piece]:
@@ -21,7 +19,7 @@ def load_folder(folder: Path) -> list[Piece]:
 
 def _read_piece(path: Path, fold: int) -> Piece:
     name = stem_of(path)
-    candidates = [path.with_name(name + extension) for extension in ANNOTATION_EXTENSIONS]
+    candidates = [path.with_name(name + extension) for extension in ANALYSIS_EXTENSIONS]
     annotations = [candidate for candidate in candidates if candidate.is_file()]
     if len(annotations) != 1:
         raise InputError(
