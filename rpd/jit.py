@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 import numba
 from numba.core.caching import CompileResultCacheImpl, FunctionCache
+from numba.core.types import unliteral
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -32,9 +33,23 @@ def inner(function: Function) -> Function:
 
     It counts no references to its arguments, which would cost more than most of these functions do.
     """
-    return numba.njit(
-        function, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False
+    compiled = numba.njit(
+        function,
+        error_model="numpy",
+        forceinline=True,
+        no_cpython_wrapper=True,
+        no_cfunc_wrapper=True,
+        _nrt=False,
     )
+    # Numba would compile it afresh for each constant argument, and for each counter's first value.
+    template = compiled.get_call_template
+    compiled.get_call_template = lambda args, kwargs: template([*map(unliteral, args)], kwargs)
+    return compiled
+
+
+def view(function: Function) -> Function:
+    """Like `inner`, for a short function that returns a slice of an array."""
+    return numba.njit(function, inline="always")
 
 
 class _SourceNamedFiles(CompileResultCacheImpl):

@@ -1,0 +1,86 @@
+"""Bit sets, hashing and sorting for kernels.
+
+A bit set is an array of 64-bit words; member i is bit ``i & 63`` of word ``i >> 6``.
+"""
+
+from typing import Any
+
+import numpy as np
+from numba.extending import intrinsic
+
+from rpd.jit import inner, kernel
+from scoreio.arrays import Ints
+
+EMPTY = np.iinfo(np.int64).min
+_GOLDEN_RATIO = -0x61C8864680B583EB
+
+
+@intrinsic
+def count_bits(_: Any, word: Any) -> Any:
+    return word(word), lambda context, builder, signature, args: builder.ctpop(args[0])
+
+
+@inner
+def lowest_bit(word: int) -> int:
+    return count_bits(~word & (word - 1))
+
+
+@inner
+def add_member(bits: Ints, member: int) -> None:
+    bits[member >> 6] |= 1 << (member & 63)
+
+
+@inner
+def scramble(key: int) -> int:
+    """A hash of an integer."""
+    key *= _GOLDEN_RATIO
+    return (key ^ (key >> 29)) * _GOLDEN_RATIO
+
+
+def hash_table(capacity: int) -> Ints:
+    """An empty table for `slot_of`, at most half full when it holds ``capacity`` keys."""
+    return np.full(2 << int(capacity).bit_length(), EMPTY)
+
+
+@inner
+def slot_of(table: Ints, key: int) -> int:
+    """Where the table has ``key``, or else the `EMPTY` slot to put it in."""
+    slot = (key * _GOLDEN_RATIO >> 32) & (len(table) - 1)
+    while table[slot] != key and table[slot] != EMPTY:
+        slot = (slot + 1) & (len(table) - 1)
+    return slot
+
+
+@inner
+def counting_order(keys: np.ndarray, order: np.ndarray, counts: np.ndarray) -> None:
+    """Fill ``order`` as a stable argsort would. ``counts`` is scratch, longer than any key."""
+    highest = 0
+    for key in keys:
+        highest = max(highest, key)
+    counts[: highest + 1] = 0
+    for key in keys:
+        counts[key] += 1
+    total = 0
+    for key in range(highest + 1):
+        counts[key], total = total, total + counts[key]
+    for index in range(len(keys)):
+        order[counts[keys[index]]] = index
+        counts[keys[index]] += 1
+
+
+@inner
+def copy_into(target: np.ndarray, start: int, source: np.ndarray) -> int:
+    """Copy and return the end. Numba's own slice assignment takes seconds to compile."""
+    for index in range(len(source)):
+        target[start + index] = source[index]
+    return start + len(source)
+
+
+@kernel
+def with_room(array: np.ndarray, size: int) -> np.ndarray:
+    """The array, or if it is shorter than ``size`` a longer copy."""
+    if size <= len(array):
+        return array
+    longer = np.empty(2 * size, array.dtype)
+    copy_into(longer, 0, array)
+    return longer
