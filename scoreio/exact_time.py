@@ -11,9 +11,11 @@ from scoreio.errors import InputError, LimitError
 Crotchets = NDArray[np.float64]
 
 MAX_CROTCHETS = 10**10
-MAX_TICKS_PER_CROTCHET = 2**20
-# Programs that add up five-decimal durations drift this far.
-LEAST_TOLERANCE = 2.5e-5
+MAX_TICKS_PER_CROTCHET = 500_000  # six decimals still tell one tick from the next
+
+_EXACT = 6e-7
+_DRIFT = 2.5e-5  # of programs that add up five-decimal durations
+_CHUNK = 10_000
 
 # Divisions of the crotchet, likeliest first: a decimal stands for the first that it rounds from.
 _COMMON = (1, 2, 4, 3, 8, 6, 16, 12, 5, 24, 10, 32, 7, 9, 48, 20, 14, 18, 64, 11, 13, 15, 96, 128)
@@ -37,15 +39,11 @@ def to_ticks(*columns: ArrayLike, name: object = "the score") -> tuple[list[Ints
     ], ticks
 
 
-def tolerance_of(crotchets: Crotchets) -> Crotchets:
-    """How far each time may lie from what it stands for, going by its number of decimals.
-
-    Seven tenths of the last place allows for 0.66 and 0.34 as well as 0.67 and 0.33.
-    """
-    tolerance = np.full(len(crotchets), LEAST_TOLERANCE)
-    for decimals in (4, 3, 2):
-        tolerance[np.abs(np.round(crotchets, decimals) - crotchets) < 1e-9] = 0.7 / 10**decimals
-    return tolerance
+def decimal_text(values: ArrayLike, decimals: int) -> NDArray[np.object_]:
+    """Each number as a string, rounded, with no trailing zeros: "2", "0.5", "0.333"."""
+    distinct, which = np.unique(np.round(values, decimals) + 0.0, return_inverse=True)
+    texts = [np.format_float_positional(value, trim="-") for value in distinct]
+    return np.array(texts, object)[which]
 
 
 def _fractions(times: np.ndarray, name: object) -> tuple[Ints, Ints, Ints]:
@@ -60,16 +58,34 @@ def _fractions(times: np.ndarray, name: object) -> tuple[Ints, Ints, Ints]:
         )
     whole = np.floor(times)
     rests, which = np.unique(np.round(times.astype(np.float64) - whole, 9), return_inverse=True)
-    tolerance = np.maximum(tolerance_of(rests), np.spacing(largest))
-    denominator = np.zeros(len(rests), np.int64)
-    for division in _DIVISIONS:
-        if denominator.all():
-            break
-        fits = np.abs(rests * division - np.round(rests * division)) <= tolerance * division
-        denominator[fits & (denominator == 0)] = division
+    float_error = np.spacing(largest)  # matters for the single precision of partitura's arrays
+    denominator = _first_division(rests, np.full(len(rests), max(_EXACT, float_error)))
+    rounded = denominator == 0
+    tolerance = np.maximum(_rounding_error(rests[rounded]), float_error)
+    denominator[rounded] = _first_division(rests[rounded], tolerance)
     denominator[denominator == 0] = _FALLBACK_DIVISION
     numerator = np.round(rests * denominator).astype(np.int64)
-    return whole.astype(np.int64), numerator[which], denominator[which]
+    denominator //= (common := np.gcd(numerator, denominator))
+    return whole.astype(np.int64), (numerator // common)[which], denominator[which]
+
+
+def _rounding_error(rests: Crotchets) -> Crotchets:
+    """Seven tenths of the last decimal place, which allows for 0.66 and 0.34 as well as 0.67."""
+    error = np.full(len(rests), _DRIFT)
+    for decimals in (4, 3, 2):
+        error[np.abs(np.round(rests, decimals) - rests) <= _EXACT] = 0.7 / 10**decimals
+    return error
+
+
+def _first_division(rests: Crotchets, tolerance: Crotchets) -> Ints:
+    """The likeliest division with a point within ``tolerance`` of each time, or 0."""
+    found = np.zeros(len(rests), np.int64)
+    for start in range(0, len(rests), _CHUNK):
+        chunk = slice(start, start + _CHUNK)
+        scaled = rests[chunk, None] * _DIVISIONS
+        fits = np.abs(scaled - np.round(scaled)) <= tolerance[chunk, None] * _DIVISIONS
+        found[chunk] = _DIVISIONS[fits.argmax(axis=1)] * fits.any(axis=1)
+    return found
 
 
 def _common_grid(columns: list[Ints]) -> int:

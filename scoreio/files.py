@@ -14,7 +14,7 @@ MEGABYTE = 10**6
 
 
 def read_bytes(path: Path, max_bytes: int, way_out: str = "split the piece") -> bytes:
-    """The contents of a file that is not empty, unpacked if its name ends in ``.gz``."""
+    """The contents of a file, unpacked if its name ends in ``.gz``."""
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
         with opener(path, "rb") as file:
@@ -25,17 +25,15 @@ def read_bytes(path: Path, max_bytes: int, way_out: str = "split the piece") -> 
         raise InputError(f"{path}: {_cause(error)}") from error
     if len(data) > max_bytes:
         raise LimitError(f"{path}: it is past the limit of {max_bytes // MEGABYTE} MB; {way_out}")
-    if not data or data.isspace():
-        raise InputError(f"{path}: the file is empty")
     return data
 
 
 def read_text(path: Path, max_bytes: int, way_out: str = "split the piece") -> str:
     """As `read_bytes`, for UTF-8 text with or without a byte-order mark."""
-    try:
-        return read_bytes(path, max_bytes, way_out).decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path}: it is not UTF-8 text; save it as UTF-8") from error
+    text = read_bytes(path, max_bytes, way_out).decode("utf-8-sig", errors="replace")
+    if "\0" in text:
+        raise InputError(f"{path}: it is not UTF-8 text; save it with the UTF-8 encoding")
+    return text
 
 
 def write_whole(path: str | os.PathLike[str], data: bytes | str | Iterable[bytes]) -> None:

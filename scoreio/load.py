@@ -4,10 +4,22 @@ import os
 from pathlib import Path
 from typing import Literal
 
+from scoreio.analysis import Analysis
+from scoreio.annotation import on_common_score
 from scoreio.errors import InputError
+from scoreio.mirex import read_mirex
 from scoreio.note_csv import read_note_csv
 from scoreio.score import Score
 
+__all__ = [
+    "ANALYSIS_EXTENSIONS",
+    "SCORE_EXTENSIONS",
+    "load_analysis",
+    "load_score",
+    "on_common_score",
+]
+
+ANALYSIS_EXTENSIONS = (".json", ".txt")
 TABLE_EXTENSIONS = (".csv", ".csv.gz", ".tsv", ".tsv.gz")
 MIDI_EXTENSIONS = (".mid", ".midi")
 NOTATION_EXTENSIONS = (".musicxml", ".xml", ".mxl", ".krn", ".mei")
@@ -27,3 +39,16 @@ def load_score(
 
         return read_notation(path, repeats)
     raise InputError(f"{path}: a score's name must end in one of {', '.join(SCORE_EXTENSIONS)}")
+
+
+def load_analysis(path: str | os.PathLike[str], score: Score | None = None) -> Analysis:
+    """Read result JSON or MIREX text, onto the rows of ``score`` or else onto a score of its own."""
+    path = Path(path)
+    if path.suffix.lower() == ".json":
+        from scoreio.result_json import read_result_json
+
+        return read_result_json(path, score)
+    if path.suffix.lower() == ".txt":
+        annotation = read_mirex(path)
+        return annotation.on_own_score() if score is None else Analysis(score, annotation.on(score))
+    raise InputError(f"{path}: a result's name must end in .json, or .txt for MIREX text")

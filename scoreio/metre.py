@@ -1,6 +1,7 @@
 """Bar tables from time signatures, from downbeats, or from the notes alone."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -33,20 +34,30 @@ def bars_from_signatures(
     """
     tick, numerator, denominator = np.array(signatures, np.int64).T
     length = np.maximum(4 * ticks_per_crotchet * numerator // denominator, 1)
-    first_bar = offsets_of(-(-np.diff(tick) // length[:-1]))
+    known = Bars(tick, length, offsets_of(-(-np.diff(tick) // length[:-1])), numerator, denominator)
+    bars = fill_bars(known, onset, duration)
+    is_pickup = 2 * (onset.min() - bars.start[0]) >= bars.length[0]
+    return replace(bars, number=bars.number - bars.number[0] + 1 - is_pickup)
 
+
+def fill_bars(known: Bars, onset: Ints, duration: Ints) -> Bars:
+    """Bars that cover the notes: each known bar is repeated, numbered on, up to the next."""
+    first_bar = offsets_of(-(-np.diff(known.start) // known.length[:-1]))
     times = np.concatenate((onset, onset + np.maximum(duration, 1) - 1))
-    section = np.maximum(np.searchsorted(tick, times, side="right") - 1, 0)
-    used = np.unique(first_bar[section] + (times - tick[section]) // length[section])
+    model = known.index_at(times)
+    used = np.unique(first_bar[model] + (times - known.start[model]) // known.length[model])
     following = np.append(used[1:], used[-1] + 1)
     bar = ranges(used, np.where(following - used > LONGEST_LISTED_SILENCE + 1, used + 1, following))
 
-    section = np.maximum(np.searchsorted(first_bar, bar, side="right") - 1, 0)
-    start = tick[section] + (bar - first_bar[section]) * length[section]
-    lasts = np.minimum(length[section], np.diff(start, append=start[-1] + length[section[-1]]))
-    is_pickup = 2 * (onset.min() - start[0]) >= lasts[0]
+    model = np.maximum(np.searchsorted(first_bar, bar, side="right") - 1, 0)
+    later, length = bar - first_bar[model], known.length[model]
+    start = known.start[model] + later * length
     return Bars(
-        start, lasts, bar - bar[0] + 1 - is_pickup, numerator[section], denominator[section]
+        start,
+        np.minimum(length, np.diff(start, append=start[-1] + length[-1])),
+        known.number[model] + later,
+        known.numerator[model],
+        known.denominator[model],
     )
 
 

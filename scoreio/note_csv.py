@@ -1,38 +1,157 @@
-"""Note tables as CSV."""
+"""Note tables as CSV: with a header or in JKU-PDD's bare form, and as spreadsheets save them."""
 
 import csv
+import io
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice, zip_longest
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from scoreio.build import make_score
-from scoreio.exact_time import to_ticks
-from scoreio.files import MEGABYTE, read_text
-from scoreio.score import Score
+from scoreio.columns import Columns, match_headings, name_columns
+from scoreio.errors import InputError, LimitError
+from scoreio.exact_time import decimal_text
+from scoreio.files import MEGABYTE, read_text, spreadsheet_text
+from scoreio.note_table import MAX_NOTES, name_by_order, score_from_columns
+from scoreio.score import NO_VOICE, Score
 
-ALIASES = {"midi_number": "pitch", "morphetic_number": "morphetic_pitch", "staff_number": "staff"}
+MAX_BYTES = 64 * MEGABYTE
+MAX_COLUMNS = 200
+
+_SEPARATORS = ";\t|,"  # the comma last, as it may be a decimal comma
+_TITLE_LINES = 50
+_NUMBER = re.compile(r"\s*[-+]?[.,]?\d[\d.,]*(e[-+]?\d+)?\s*", re.IGNORECASE)
+_GROUPED_THOUSANDS = re.compile(r"\s*-?[1-9]\d{0,2},\d{3}\s*")
+_TEXT_COLUMNS = ("part", "step", "time_signature")
+_DECIMALS = 9
 
 
 def read_note_csv(path: Path) -> Score:
-    """Read a note table."""
-    rows = list(csv.reader(read_text(path, 100 * MEGABYTE).splitlines()))
-    names = ["onset", "pitch", "morphetic_pitch", "duration", "staff"]
-    if "onset" in rows[0]:
-        names = [ALIASES.get(name, name) for name in rows.pop(0)]
-    cells = dict(zip(names, zip(*rows, strict=False), strict=False))
+    """Read a note table, gzipped or not."""
+    text = read_text(path, MAX_BYTES)
+    if not text.strip():
+        raise InputError(f"{path}: the file is empty")
+    if max(text.count("\n"), text.count("\r")) > MAX_NOTES + _TITLE_LINES:
+        raise LimitError(f"{path}: it is past the limit of {MAX_NOTES:,} rows; split the piece")
+    lines = io.StringIO(text, newline=None).readlines()
+    try:
+        separator, first_line, headings = _layout(lines, path)
+        rows = list(_split(lines[first_line:], separator))
+    except csv.Error as error:
+        raise InputError(f"{path}: it is cut short or is not CSV ({error})") from error
 
-    def column(name: str) -> np.ndarray | None:
-        if name not in cells or not all(map(str.strip, cells[name])):
-            return None
-        return np.array(cells[name], float)
+    filled = [at for at, row in enumerate(rows) if row and (row[0] or "".join(row).strip())]
+    rows = [rows[at] for at in filled]
 
-    (onset, duration), ticks = to_ticks(column("onset"), column("duration"), name=path)
-    return make_score(
-        onset,
-        duration,
-        column("pitch"),
-        ticks,
-        morphetic=column("morphetic_pitch"),
-        staff=column("staff"),
-        source=path,
+    def place(row: int) -> str:
+        return f"line {first_line + filled[row] + 1}"
+
+    if not rows:
+        raise InputError(f"{path}: there are no notes")
+    width = len(headings or rows[0])
+    if width > MAX_COLUMNS:
+        raise LimitError(f"{path}: it is past the limit of {MAX_COLUMNS} columns; remove some")
+    if max(map(len, rows)) > width:
+        for at, row in enumerate(rows):
+            if "".join(row[width:]).strip():
+                raise InputError(f"{path}: {place(at)} has {len(row)} cells, not {width}")
+    cells: list[Sequence[str]] = list(islice(zip_longest(*rows, fillvalue=""), width))
+    if headings:
+        cells += [("",) * len(rows)] * (width - len(cells))
+        named = name_columns(headings, cells, str(path))
+    else:
+        named = name_by_order([column for column in cells if any(column)], str(path))
+    columns = Columns(named, str(path), place)
+    if separator != "," or '"' in text:
+        columns = _with_decimal_points(columns)
+    return score_from_columns(columns, path)
+
+
+def write_note_csv(
+    score: Score, probability: ArrayLike | None = None, motif: ArrayLike | None = None
+) -> str:
+    """The score's rows as CSV that reads back as the same notes, staves and bars."""
+    bars, crotchet = score.bars, score.ticks_per_crotchet
+    bar = bars.index_at(score.onset)
+    signatures = np.array(list(map("{}/{}".format, bars.numerator, bars.denominator)), object)
+    columns: dict[str, Any] = {
+        "onset": decimal_text(score.onset / crotchet, _DECIMALS),
+        "pitch": score.pitch,
+        "duration": decimal_text(score.duration / crotchet, _DECIMALS),
+        "staff": score.staff,
+        "morphetic_pitch": score.morphetic,
+        "measure": bars.number[bar],
+        "beat_in_measure": decimal_text((score.onset - bars.start[bar]) / crotchet, _DECIMALS),
+        "time_signature": signatures[bar],
+    }
+    if (score.voice != NO_VOICE).any():
+        columns["voice"] = score.voice
+    if any(score.staff_names):
+        columns["part"] = np.array([*map(spreadsheet_text, score.staff_names)], object)[score.staff]
+    if probability is not None:
+        columns["probability"] = decimal_text(np.asarray(probability, np.float64), 6)
+    if motif is not None:
+        columns["motif"] = np.asarray(motif, np.int64)
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(columns)
+    writer.writerows(zip(*(column.tolist() for column in columns.values()), strict=True))
+    return text.getvalue()
+
+
+def _split(lines: Iterable[str], separator: str) -> Iterable[list[str]]:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _layout(lines: list[str], path: Path) -> tuple[str, int, list[str]]:
+    """The separator, the index of the first line of notes, and the headings above it, if any."""
+    above: Mapping[str, tuple[int, list[str]]] = {}
+    filled = (at for at, line in enumerate(lines) if line.strip(_SEPARATORS + ' "\n'))
+    for at in islice(filled, _TITLE_LINES):
+        rows = {each: next(iter(_split([lines[at]], each))) for each in _SEPARATORS}
+        for separator, row in rows.items():
+            if {"onset", "pitch"} <= match_headings(row[:MAX_COLUMNS]).keys():
+                return separator, at + 1, row
+        for separator, row in rows.items():
+            cells = [cell for cell in row if cell.strip()]
+            if len(cells) > 1 and all(map(_NUMBER.fullmatch, cells[:2])):
+                # Words over every column are a header that we could not use, not a title.
+                after, headings = above.get(separator, (at, []))
+                if sum(map(bool, headings)) >= len(cells):
+                    return separator, after, headings
+                return separator, at, []
+        above = {separator: (at + 1, row) for separator, row in rows.items()}
+        if not at:
+            opening = max(rows.items(), key=lambda item: len(item[1]))
+    if lines[0].strip(_SEPARATORS + ' "\n') and match_headings(opening[1][:MAX_COLUMNS]):
+        return opening[0], 1, opening[1]
+    raise InputError(
+        f"{path}: it is not a note table: it has neither a header with onset and pitch, "
+        "nor rows of numbers"
     )
+
+
+def _with_decimal_points(columns: Columns) -> Columns:
+    """Turn decimal commas into points, unless the commas might group thousands."""
+    numeric = {name: cells for name, cells in columns.cells.items() if name not in _TEXT_COLUMNS}
+    commas = [
+        (row, cell)
+        for cells in numeric.values()
+        for row, cell in enumerate(cells)
+        if "," in cell and _NUMBER.fullmatch(cell)
+    ]
+    if not commas:
+        return columns
+    has_points = any("." in "".join(cells) for cells in numeric.values())
+    if has_points or all(_GROUPED_THOUSANDS.fullmatch(cell) for _, cell in commas):
+        row, cell = commas[0]
+        raise columns.error(
+            row,
+            f"the comma in {cell[:30]!r} could mark decimals or thousands; "
+            "save the numbers with one decimal mark and no thousands separator",
+        )
+    fixed = {name: [cell.replace(",", ".") for cell in cells] for name, cells in numeric.items()}
+    return Columns({**columns.cells, **fixed}, columns.name, columns.place)

@@ -59,3 +59,15 @@ def interval_name(semitones: int, steps: int) -> str:
 def _ordinal(number: int) -> str:
     suffix = "th" if 10 < number % 100 < 14 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
     return f"{number}{suffix}"
+
+
+def complete_morphetic(pitch: Ints, morphetic: np.ndarray) -> Ints:
+    """Fill each NaN from the nearest spelt note of its pitch class, or else by estimate."""
+    filled = estimate_morphetic(pitch)
+    spelt = ~np.isnan(morphetic)
+    for chroma in np.unique(pitch[spelt] % 12):
+        members = np.flatnonzero(pitch % 12 == chroma)
+        models = members[spelt[members]]
+        nearest = models[np.searchsorted((models[:-1] + models[1:]) / 2, members)]
+        filled[members] = morphetic[nearest] + 7 * (pitch[members] - pitch[nearest]) // 12
+    return filled

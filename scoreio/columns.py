@@ -1,0 +1,138 @@
+"""The columns of a user's note table: finding them by name, and turning cells into numbers."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from scoreio.arrays import Ints
+from scoreio.errors import InputError
+
+# Our name for a column, then those of BPS-Motif, partitura, music21 and others, best first.
+HEADINGS = {
+    "onset": ("onset_quarter", "onset", "onset_crotchets", "ontime", "quarterbeats", "start"),
+    "pitch": ("midi_number", "midi_pitch", "midi_note", "midi_note_number", "midi", "pitch"),
+    "duration": ("duration_quarter", "duration_qb", "duration", "duration_crotchets", "dur"),
+    "end": ("end",),
+    "morphetic_pitch": ("morphetic_pitch", "morphetic_number", "morphetic"),
+    "step": ("step",),
+    "octave": ("octave",),
+    "staff": ("staff", "staff_number"),
+    "part": ("part",),
+    "voice": ("voice",),
+    "measure": ("measure", "bar", "measure_number"),
+    "beat_in_measure": ("beat_in_measure",),
+    "time_signature": ("time_signature", "timesig"),
+    "ts_beats": ("ts_beats",),
+    "ts_beat_type": ("ts_beat_type",),
+}
+# "offset" is a note's start in music21 and its end elsewhere, so it needs its partner.
+_MUSIC21 = {"offset": "onset", "quarterlength": "duration"}
+_LARGEST_WHOLE_NUMBER = 10**12
+
+
+def match_headings(headings: Iterable[object]) -> dict[str, list[int]]:
+    """For each column that we know, the positions of its best heading, in any case and spacing."""
+    plain = ["_".join(re.findall(r"[^\W_]+", str(heading).lower())) for heading in headings]
+    if _MUSIC21.keys() <= set(plain):
+        plain = [_MUSIC21.get(heading, heading) for heading in plain]
+    found = {}
+    for column, names in HEADINGS.items():
+        if best := next((name for name in names if name in plain), None):
+            found[column] = [at for at, heading in enumerate(plain) if heading == best]
+    return found
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Cells under our column names. ``place`` says where a row is, for messages."""
+
+    cells: Mapping[str, Any]
+    name: str
+    place: Callable[[int], str] = lambda row: f"row {row}"
+
+    def __contains__(self, column: str) -> bool:
+        """Whether the column is there and has something in it."""
+        return not all(map(_is_blank, self.cells.get(column, ())))
+
+    def error(self, row: int, cause: str) -> InputError:
+        return InputError(f"{self.name}: {self.place(int(row))}: {cause}")
+
+    def numbers(self, column: str, *, blanks: bool = False) -> np.ndarray:
+        """Finite floats, or NaN for an empty cell if ``blanks`` allows it."""
+        cells = self.cells[column]
+        if isinstance(cells, np.ndarray) and cells.dtype == np.float32:
+            values = cells
+        else:
+            try:
+                values = np.array(cells, np.float64)
+            except (ValueError, TypeError, OverflowError):
+                values = np.array([_number(cell) for cell in cells])
+        for row in np.flatnonzero(~np.isfinite(values)):
+            if not (blanks and _is_blank(cells[row])):
+                text = str(cells[row]).strip()
+                cause = f"{text[:30]!r} is not a number" if text else "is empty"
+                raise self.error(row, f"{column} {cause}")
+        return values
+
+    def whole_numbers(
+        self, column: str, low: int = -_LARGEST_WHOLE_NUMBER, high: int = _LARGEST_WHOLE_NUMBER
+    ) -> Ints:
+        values = self.numbers(column)
+        self.check_whole(column, values, low, high)
+        return values.astype(np.int64)
+
+    def check_whole(self, column: str, values: np.ndarray, low: int, high: int) -> None:
+        for wrong, cause in (
+            ((values < low) | (values > high), f"is outside {low}-{high}"),
+            (values % 1 > 0, "is not a whole number"),
+        ):
+            if wrong.any():
+                raise self.error(wrong.argmax(), f"{column} {values[wrong][0]:g} {cause}")
+
+    def labels(self, column: str) -> tuple[list[str], Ints]:
+        """The column's distinct texts in order of appearance, and which of them each row has."""
+        cells = self.cells[column]
+        index: dict[str, int] = {}
+        codes = {
+            cell: index.setdefault(str(cell).strip(), len(index)) for cell in dict.fromkeys(cells)
+        }
+        return list(index), np.fromiter(map(codes.get, cells), np.int64, len(cells))
+
+    def is_numeric(self, column: str) -> bool:
+        return not np.isnan(_number(self.cells[column][0]))
+
+
+def name_columns(
+    headings: Sequence[object], columns: Sequence[Any], name: str
+) -> dict[str, Sequence[Any]]:
+    """The columns that we know, under our names."""
+    found = match_headings(headings)
+    for column, positions in found.items():
+        if len(positions) > 1:
+            raise InputError(f"{name}: two columns are headed {column}; remove or rename one")
+    for column in ("onset", "pitch"):
+        if column not in found:
+            present = ", ".join(repr(str(heading)[:20]) for heading in headings[:12])
+            raise InputError(
+                f"{name}: no column is headed {column} (found {present}); "
+                "a note table needs onset, in crotchets, and pitch"
+            )
+    return {column: columns[at] for column, (at,) in found.items()}
+
+
+def _is_blank(cell: object) -> bool:
+    return str(cell).strip().lower() in ("", "nan", "none", "na", "<na>")
+
+
+def _number(cell: Any) -> float:
+    """A decimal or a fraction such as "1/3"; NaN for anything else."""
+    with suppress(ValueError, TypeError, OverflowError):
+        return float(cell)
+    if re.fullmatch(r"\s*-?\d{1,12}/[1-9]\d{0,8}\s*", str(cell)):
+        return float(Fraction(cell))
+    return np.nan

@@ -1,0 +1,95 @@
+"""Patterns as a MIDI file, with a track for each."""
+
+import io
+from collections.abc import Iterator
+from fractions import Fraction
+
+import numpy as np
+
+from scoreio.analysis import Analysis
+from scoreio.arrays import Ints
+from scoreio.errors import LimitError
+from scoreio.listing import numbered_blocks
+from scoreio.metre import signature_of
+from scoreio.score import Score
+
+MAX_TRACKS = 100
+MAX_TRACK_NOTES = 100_000
+
+_MAX_TICK = 2**28 - 1
+_MAX_RESOLUTION = 2**15 - 1
+_USUAL_RESOLUTION = 480
+_VELOCITY = 80
+
+
+def write_midi(analysis: Analysis) -> Iterator[bytes]:
+    """MIDI has no negative time, so a piece with a pickup before 0 starts a bar later."""
+    from miditoolkit import Instrument, MidiFile, Note, TimeSignature
+
+    score = analysis.score
+    crotchet = score.ticks_per_crotchet
+    resolution = crotchet * -(-_USUAL_RESOLUTION // crotchet)
+    if resolution > _MAX_RESOLUTION:
+        resolution = 32 * _USUAL_RESOLUTION
+    origin = min(score.bars.start[0], 0)
+
+    def midi_ticks(ticks: Ints) -> Ints:
+        return np.round((ticks - origin) * (resolution / crotchet)).astype(np.int64)
+
+    start, end = midi_ticks(score.onset), midi_ticks(score.onset + score.duration)
+    if end.max(initial=0) > _MAX_TICK:
+        raise LimitError(
+            f"{score.name}: it lasts past MIDI's limit of {_MAX_TICK // resolution:,} crotchets; "
+            "write another format"
+        )
+    midi = MidiFile(ticks_per_beat=resolution)
+    downbeats = midi_ticks(score.bars.start).tolist()
+    midi.time_signature_changes = [
+        TimeSignature(numerator, denominator, downbeats[bar])
+        for bar, numerator, denominator in _signature_changes(score)
+    ]
+    for name, rows in _tracks(analysis):
+        rows = rows[np.lexsort((start[rows], score.pitch[rows]))]
+        pitch, begins, ends = score.pitch[rows], start[rows], end[rows]
+        # A key that is struck again must have been let go.
+        again = np.flatnonzero(np.diff(pitch) == 0)
+        ends[again] = np.minimum(ends[again], begins[again + 1])
+        notes = zip(
+            pitch.tolist(), begins.tolist(), np.maximum(ends, begins + 1).tolist(), strict=True
+        )
+        midi.instruments.append(
+            Instrument(0, name=name, notes=[Note(_VELOCITY, *n) for n in notes])
+        )
+    file = io.BytesIO()
+    midi.dump(file=file)
+    yield file.getvalue()
+
+
+def _tracks(analysis: Analysis) -> Iterator[tuple[str, np.ndarray]]:
+    """The name and rows of each track. Patterns past the limits share the last one."""
+    patterns, budget = analysis.patterns, MAX_TRACK_NOTES
+    for index in range(len(patterns)):
+        if index < len(patterns) - 1 and (index == MAX_TRACKS - 1 or budget < 0):
+            shared = np.zeros(len(analysis.score), bool)
+            for indices, block in numbered_blocks(patterns):
+                skipped = min(max(index - indices.start, 0), len(block))
+                shared[block.notes[block.note_counts()[:skipped].sum() :]] = True
+            yield f"motifs {index + 1}-{len(patterns)}", np.flatnonzero(shared)
+            return
+        rows = np.unique(patterns.take([index]).notes)
+        budget -= len(rows)
+        yield f"motif {index + 1}", rows
+
+
+def _signature_changes(score: Score) -> Iterator[tuple[int, int, int]]:
+    """Bar, numerator and denominator, so that a sequencer's barlines fall on the score's."""
+    bars, current = score.bars, None
+    for bar in range(len(bars)):
+        numerator, denominator = int(bars.numerator[bar]), int(bars.denominator[bar])
+        semibreves = Fraction(int(bars.length[bar]), 4 * score.ticks_per_crotchet)
+        if semibreves != Fraction(numerator, denominator):
+            numerator, denominator = signature_of(4 * semibreves)
+        possible = numerator < 256 and denominator.bit_count() == 1
+        if possible and (numerator, denominator) != current:
+            current = numerator, denominator
+            yield bar, *current
