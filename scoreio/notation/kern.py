@@ -1,0 +1,291 @@
+"""Humdrum kern to a Sheet. Kern is always at sounding pitch."""
+
+import html
+import re
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from pathlib import Path
+
+from scoreio.files import MEGABYTE, read_bytes
+from scoreio.notation.kern_tokens import INSTRUMENTS, Event, events_in, metre_in
+from scoreio.notation.sheet import (
+    MAX_MEASURES,
+    MAX_NOTES,
+    MAX_STAVES,
+    ZERO,
+    Measure,
+    Metre,
+    Notation,
+    Note,
+    Sheet,
+    UnreadableError,
+    bar_number,
+    check_size,
+    numbers_in,
+    one_line,
+)
+
+MAX_KERN_BYTES = 20 * MEGABYTE
+
+# Verovio would run filters, fold tremolos, and give time to a groupetto's notes ("Q").
+_FILTER = re.compile(r"^!{3,4}filter.*")
+_GROUPETTO = re.compile(r"Q+")
+
+
+@dataclass(eq=False)
+class _Track:
+    """A kern spine with all that splits from it."""
+
+    staff_number: int | None = None
+    name: str = ""
+    instrument: str = ""
+    is_percussion: bool = False
+
+
+@dataclass
+class _Spine:
+    """``ends`` holds the times at which its next token may come; a chord can offer several."""
+
+    track: _Track | None = None
+    ends: list[Fraction] = field(default_factory=list)
+    is_ossia: bool = False
+
+
+def read_kern(path: Path) -> Sheet:
+    # Old files have Latin-1 in their comments, which must not stop the notes from being read.
+    text = read_bytes(path, MAX_KERN_BYTES).decode("utf-8-sig", errors="replace")
+    reader = _Reader()
+    references: dict[str, str] = {}
+    engraved = []
+    for number, line in enumerate(re.split(r"\r\n|\r|\n", text.rstrip()), 1):
+        if line.startswith("!") or not line.strip():
+            if record := re.match(r"!!!(\w+)[^:]*:(.*)", line):
+                references.setdefault(record[1], one_line(html.unescape(record[2])))
+            engraved.append(_FILTER.sub("!!", line.strip() or "!!"))
+            continue
+        tokens = [token.strip() for token in re.split(r"\t+", line.strip())]
+        try:
+            engraved.append("\t".join(reader.for_engraver(tokens)))
+            reader.read(tokens, number)
+        except UnreadableError as error:
+            raise type(error)(f"{reader.place()}line {number}: {error}") from error
+    title = ": ".join(filter(None, (references.get(key) for key in ("OTL", "OMD"))))
+    notation = Notation("humdrum", "\n".join(engraved) + "\n", references.get("COM", ""))
+    return reader.sheet(title, notation)
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self._spines: list[_Spine] = []
+        self._tracks: list[_Track] = []
+        self._measures = [Measure()]
+        self._metre: Metre | None = None
+        self._bar_start = ZERO
+        self._latest: Fraction | None = None  # the time of this measure's latest line
+        self._note_count = 0
+        self._labels: list[tuple[str, int]] = []
+        self._expansion: list[str] = []
+
+    def place(self) -> str:
+        numbers = [measure.number for measure in self._measures if measure.number is not None]
+        return f"bar {numbers[-1]}, " if numbers else ""
+
+    def for_engraver(self, tokens: list[str]) -> list[str]:
+        if tokens[0].startswith("*"):
+            return ["*" if token == "*tremolo" else token for token in tokens]
+        return [
+            _GROUPETTO.sub("q", token) if spine.track else token
+            for token, spine in zip(tokens, self._spines, strict=False)
+        ]
+
+    def read(self, tokens: list[str], line: int) -> None:
+        if not self._spines:
+            if self._tracks:
+                raise UnreadableError("a second piece starts; give each in a file of its own")
+            if not tokens[0].startswith("**"):
+                raise UnreadableError("it is not kern: the music must start with **kern")
+            self._spines = [_Spine(ends=[ZERO]) for _ in tokens]
+        if len(tokens) != len(self._spines):
+            raise UnreadableError(
+                f"there are {len(tokens)} tab-separated fields for {len(self._spines)} spines"
+            )
+        if tokens[0].startswith("*"):
+            self._interpret(tokens)
+        elif tokens[0].startswith("="):
+            self._barline(tokens[0])
+        else:
+            self._data(tokens, line)
+
+    def sheet(self, title: str, notation: Notation) -> Sheet:
+        if not self._tracks:
+            raise UnreadableError("it has no **kern spine")
+        if self._spines:
+            raise UnreadableError(f"{self.place()}the file is cut short: its spines lack their *-")
+        measures = self._measures[:-1]
+        # The leftmost spine is the lowest staff. Spines that name one staff share it.
+        numbers = [track.staff_number or 0 for track in self._tracks]
+        keys = numbers if all(numbers) else [-index for index in range(len(numbers))]
+        staves = sorted(set(keys))
+        staff_of = [staves.index(key) for key in keys]
+        names = [""] * len(staves)
+        for track, staff in zip(self._tracks, staff_of, strict=True):
+            names[staff] = track.name or track.instrument or names[staff]
+        for measure in measures:
+            measure.notes = [note._replace(staff=staff_of[note.staff]) for note in measure.notes]
+        return Sheet(measures, names, title, notation, self._expanded(len(measures)))
+
+    def _expanded(self, count: int) -> list[int] | None:
+        stops = [start for _, start in self._labels[1:]] + [count]
+        sections = {
+            name: range(start, stop)
+            for (name, start), stop in zip(self._labels, stops, strict=False)
+        }
+        if not self._expansion or not set(self._expansion) <= set(sections):
+            return None
+        check_size(sum(len(sections[name]) for name in self._expansion), MAX_MEASURES, "bars")
+        opening = range(self._labels[0][1])
+        return [*opening, *(index for name in self._expansion for index in sections[name])]
+
+    def _interpret(self, tokens: list[str]) -> None:
+        for token, spine in zip(tokens, self._spines, strict=True):
+            if token == "**kern":
+                spine.track = _Track()
+                self._tracks.append(spine.track)
+                check_size(len(self._tracks), MAX_STAVES, "staves")
+            elif spine.track:
+                _describe(spine, spine.track, token)
+                self._metre = metre_in(token) or self._metre
+        if section := next((token[2:] for token in tokens if token.startswith("*>")), None):
+            self._section(section)
+        if all(token == "*-" for token in tokens):
+            self._close_measure()
+        self._spines = _rearranged(self._spines, tokens)
+        check_size(len(self._spines), 4 * MAX_STAVES, "spines")
+
+    def _section(self, text: str) -> None:
+        if text.startswith("["):
+            self._expansion = [name.strip() for name in text.strip("[]").split(",")]
+        elif "[" not in text:
+            self._close_measure()
+            self._labels.append((text, len(self._measures) - 1))
+
+    def _barline(self, token: str) -> None:
+        self._close_measure()
+        if ":|" in token or ":!" in token:
+            self._measures[max(len(self._measures) - 2, 0)].plays = 2
+        opening = self._measures[-1]
+        opening.opens_repeat |= "|:" in token or "!:" in token
+        if (number := bar_number(token.lstrip("="))) is not None:
+            opening.number = number
+
+    def _close_measure(self) -> None:
+        if self._latest is None:
+            return
+        measure = self._measures[-1]
+        ends = [end for spine in self._spines for end in self._still_to_come(spine)]
+        full = self._bar_start + measure.metre.crotchets if measure.metre else None
+        # A spine may stop short of the barline, and in early music a note may sound across it.
+        end = full if full and full in ends else min(ends, default=self._latest)
+        measure.length = end - self._bar_start
+        for spine in self._spines:
+            spine.ends = [time for time in spine.ends if time >= end] or [end]
+        self._bar_start, self._latest = end, None
+        self._measures.append(Measure())
+        check_size(len(self._measures), MAX_MEASURES, "bars")
+
+    def _still_to_come(self, spine: _Spine) -> list[Fraction]:
+        if self._latest is None:
+            return spine.ends if spine.track else []
+        return [end for end in spine.ends if end > self._latest]
+
+    def _data(self, tokens: list[str], line: int) -> None:
+        active = [
+            (column, spine, events)
+            for column, (token, spine) in enumerate(zip(tokens, self._spines, strict=True), 1)
+            if spine.track and token != "." and (events := events_in(token))
+        ]
+        if not active:
+            return
+        now = self._time_of([spine for _, spine, _ in active])
+        measure = self._measures[-1]
+        if self._latest is None:
+            measure.metre = self._metre
+        self._latest = now
+        for column, spine, events in active:
+            spine.ends = [now + duration for duration in self._durations(events, now)]
+            if spine.track and not (spine.track.is_percussion or spine.is_ossia):
+                measure.notes += self._notes(events, now, spine.track, line, column)
+        self._note_count += len(active)
+        check_size(self._note_count, MAX_NOTES, "notes and rests")
+
+    def _time_of(self, active: list[_Spine]) -> Fraction:
+        """When a line sounds. A spine that was left empty takes the time of the others."""
+        offers = [ends for spine in active if (ends := self._still_to_come(spine))]
+        if not offers:
+            waiting = [end for spine in self._spines for end in self._still_to_come(spine)]
+            return min(waiting, default=self._bar_start)
+        agreed = [time for time in offers[0] if all(time in other for other in offers[1:])]
+        if not agreed:
+            times = sorted({min(ends) - self._bar_start for ends in offers})
+            raise UnreadableError(
+                f"the spines' durations disagree: this line comes {times[0]} crotchets into the "
+                f"bar in one and {times[-1]} in another"
+            )
+        return min(agreed)
+
+    def _durations(self, events: tuple[Event, ...], now: Fraction) -> list[Fraction]:
+        first = events[0]
+        if first.pitch is None and self._metre and now == self._bar_start and first.duration == 4:
+            return [first.duration, self._metre.crotchets]  # a semibreve rest fills any bar
+        return [first.duration, *(e.duration for e in events[1:] if e.duration != first.duration)]
+
+    def _notes(
+        self, events: tuple[Event, ...], now: Fraction, track: _Track, line: int, column: int
+    ) -> list[Note]:
+        index = self._tracks.index(track)
+        layer = sum(spine.track is track for spine in self._spines[: column - 1])
+        return [
+            Note(
+                now - self._bar_start,
+                event.duration,
+                *event.pitch,
+                staff=index,
+                voice=layer - index * 4 * MAX_STAVES,
+                id=f"note-L{line}F{column}" + (f"S{event.place}" if event.place else ""),
+                starts_tie=event.starts_tie,
+                ends_tie=event.ends_tie,
+            )
+            for event in events
+            if event.pitch
+        ]
+
+
+def _describe(spine: _Spine, track: _Track, token: str) -> None:
+    if token.startswith("*staff") and track.staff_number is None:
+        track.staff_number = next(iter(numbers_in(token)), None)
+    elif token.startswith('*I"'):
+        track.name = track.name or one_line(html.unescape(token[3:]).replace("\\n", " "))
+    elif token.startswith("*I") and token[2:] in INSTRUMENTS:
+        track.instrument = INSTRUMENTS[token[2:]]
+    elif token.startswith("*clef"):
+        track.is_percussion = token.startswith("*clefX")
+    elif token.startswith(("*S/", "*S-", "*Xstrophe")):
+        spine.is_ossia = token == "*S/ossia"
+
+
+def _rearranged(spines: list[_Spine], tokens: list[str]) -> list[_Spine]:
+    """The spines after a line that may split, join, add, exchange or end some."""
+    spines = list(spines)
+    if len(pair := [index for index, token in enumerate(tokens) if token == "*x"]) == 2:
+        spines[pair[0]], spines[pair[1]] = spines[pair[1]], spines[pair[0]]
+    result: list[_Spine] = []
+    for spine, token, before in zip(spines, tokens, ["", *tokens], strict=False):
+        if token == before == "*v":
+            result[-1] = replace(result[-1], ends=result[-1].ends + spine.ends, is_ossia=False)
+        elif token != "*-":
+            result.append(spine)
+        if token == "*^":
+            result.append(replace(spine))
+        elif token == "*+":
+            result.append(_Spine(ends=spine.ends))
+    return result

@@ -1,0 +1,158 @@
+"""From a Sheet to a Score: measures laid end to end, ties merged, time counted in ticks."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import accumulate
+from pathlib import Path
+
+import numpy as np
+
+from scoreio.bars import Bars
+from scoreio.build import make_score
+from scoreio.exact_time import MAX_TICKS_PER_CROTCHET
+from scoreio.metre import signature_of
+from scoreio.notation.sheet import (
+    MAX_NOTES,
+    Measure,
+    Metre,
+    Note,
+    PastLimitError,
+    Sheet,
+    UnreadableError,
+    check_size,
+)
+from scoreio.notation.ties import merge_ties
+from scoreio.score import Score
+
+MAX_BAR_CROTCHETS = 100_000
+
+
+@dataclass
+class _Bar:
+    start: Fraction
+    length: Fraction
+    number: int | None
+    metre: Metre
+    endings: frozenset[int]
+
+
+def score_of(sheet: Sheet, order: Sequence[int], path: Path) -> Score:
+    """The measures in the given order. Time 0 is the first full bar, so a pickup is negative."""
+    _complete(sheet.measures)
+    measures = [sheet.measures[index] for index in order if sheet.measures[index].length]
+    count = sum(len(measure.notes) for measure in measures)
+    check_size(count, MAX_NOTES, "notes")
+    if not count:
+        raise UnreadableError("there are no pitched notes")
+    per_crotchet = _ticks_per_crotchet(measures)
+
+    def ticks(crotchets: Fraction) -> int:
+        return crotchets.numerator * per_crotchet // crotchets.denominator
+
+    pickup = measures[0].length if _is_pickup(measures) else 0
+    starts = list(accumulate((measure.length for measure in measures), initial=Fraction(-pickup)))
+    notes: list[Note] = [note for measure in measures for note in measure.notes]
+    onset = np.repeat([ticks(start) for start in starts[:-1]], [len(m.notes) for m in measures])
+    onset += [ticks(note.offset) for note in notes]
+    duration = np.array([ticks(note.duration) for note in notes])
+    duration, tied = merge_ties(notes, onset, duration, per_crotchet)
+
+    _, _, pitch, morphetic, staff, voice, note_id, _, _ = zip(*notes, strict=True)
+    bars = _bars(measures, starts)
+    table = np.array([(ticks(b.start), ticks(b.length), b.number, *b.metre) for b in bars]).T
+    is_barred = len(bars) > 1 or measures[0].metre is not None
+    return make_score(
+        onset,
+        duration,
+        pitch,
+        per_crotchet,
+        morphetic=morphetic,
+        staff=staff,
+        voice=_voice_ranks(staff, voice),
+        note_id=note_id,
+        bars=Bars(*table) if is_barred else None,
+        staff_names=tuple(sheet.staff_names),
+        title=sheet.title,
+        source=path,
+        notation=replace(sheet.notation, tied=tied),
+    )
+
+
+def _complete(measures: list[Measure]) -> None:
+    """Give a length to measures that hold only bar rests, and check what every format must."""
+    for measure in measures:
+        if not measure.length and measure.metre:
+            measure.length = measure.metre.crotchets
+        if measure.length > MAX_BAR_CROTCHETS:
+            raise PastLimitError(
+                f"bar {measure.number}: it is longer than the limit of {MAX_BAR_CROTCHETS:,} "
+                "crotchets; correct its durations"
+            )
+        if any(not 0 <= note.pitch <= 127 for note in measure.notes):
+            raise UnreadableError(f"bar {measure.number}: a note is outside MIDI's range")
+
+
+def _ticks_per_crotchet(measures: list[Measure]) -> int:
+    ticks = 1
+    for measure in measures:
+        times = [time for note in measure.notes for time in (note.offset, note.duration)]
+        times += [measure.length, measure.metre.crotchets if measure.metre else measure.length]
+        for denominator in {time.denominator for time in times}:
+            ticks = math.lcm(ticks, denominator)
+            if ticks > MAX_TICKS_PER_CROTCHET:
+                raise PastLimitError(
+                    f"bar {measure.number}: the rhythms so far divide the crotchet past the limit "
+                    f"of {MAX_TICKS_PER_CROTCHET:,} parts; simplify the tuplets or split the piece"
+                )
+    return ticks
+
+
+def _is_pickup(measures: list[Measure]) -> bool:
+    first = measures[0]
+    return len(measures) > 1 and first.metre is not None and first.length < first.metre.crotchets
+
+
+def _bars(measures: list[Measure], starts: list[Fraction]) -> list[_Bar]:
+    """One bar for each measure, but one for two where a repeat sign or a line break splits it."""
+    bars: list[_Bar] = []
+    for measure, start in zip(measures, starts, strict=False):
+        metre = measure.metre or Metre(*signature_of(measure.length))
+        if start < 0:
+            bars.append(_Bar(-metre.crotchets, metre.crotchets, measure.number, metre, frozenset()))
+        elif bars and _completes(bars[-1], measure):
+            bars[-1].length += measure.length
+        else:
+            bars.append(_Bar(start, measure.length, measure.number, metre, measure.endings))
+    _number(bars)
+    return bars
+
+
+def _completes(bar: _Bar, measure: Measure) -> bool:
+    is_alternative = bar.endings and measure.endings and bar.endings != measure.endings
+    is_short = measure.metre is not None and measure.length < measure.metre.crotchets
+    return is_short and not is_alternative and bar.length + measure.length == bar.metre.crotchets
+
+
+def _number(bars: list[_Bar]) -> None:
+    """Count through unnumbered bars, without reaching the next printed number."""
+    ceilings: list[float] = [math.inf]
+    for bar in reversed(bars):
+        ceilings.append(ceilings[-1] if bar.number is None else bar.number)
+    ceilings.reverse()
+    first = next((index for index, bar in enumerate(bars) if bar.number is not None), None)
+    previous = -int(bars[0].start < 0) if first is None else max(int(ceilings[0]) - first, 0) - 1
+    for bar, ceiling in zip(bars, ceilings, strict=False):
+        if bar.number is None:
+            bar.number = previous + 1 if previous + 1 < ceiling else max(previous, 0)
+        previous = bar.number
+
+
+def _voice_ranks(staves: Sequence[int], voices: Sequence[int]) -> list[int]:
+    """Voices renumbered from 0 within each staff."""
+    ranks: dict[int, dict[int, int]] = defaultdict(dict)
+    for staff, voice in sorted(set(zip(staves, voices, strict=True))):
+        ranks[staff][voice] = len(ranks[staff])
+    return [ranks[staff][voice] for staff, voice in zip(staves, voices, strict=True)]

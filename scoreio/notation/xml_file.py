@@ -1,0 +1,110 @@
+"""Parsing XML, zipped or not, without opening anything that it refers to."""
+
+import io
+import zipfile
+import zlib
+from pathlib import Path
+
+from lxml import etree
+
+from scoreio.files import MEGABYTE, read_bytes
+from scoreio.notation.sheet import PastLimitError, UnreadableError
+
+Element = etree._Element
+
+MAX_XML_BYTES = 100 * MEGABYTE
+MAX_TAGS = 5_000_000
+
+MEI_NAMESPACE = "http://www.music-encoding.org/ns/mei"
+XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
+
+_CONTAINER = "META-INF/container.xml"
+_ENTITIES = "it declares XML entities, which are not read; save it from a notation program"
+
+
+class _NothingOutside(etree.Resolver):
+    """libxml2 asks for the DTD, despite ``load_dtd``, once it is told to allow repeated ids."""
+
+    def resolve(self, url: str, public_id: str, context: object) -> object:
+        return self.resolve_string(" ", context)
+
+
+def read_xml(path: Path) -> Element:
+    data = read_bytes(path, MAX_XML_BYTES)
+    return parse_xml(_unzipped_score(data) if data.startswith(b"PK") else data)
+
+
+def parse_xml(data: bytes) -> Element:
+    """The root element. MEI's tags lose their namespace; `mei_text` gives it back."""
+    if data.count(b"<") > MAX_TAGS:
+        raise PastLimitError(f"it is past the limit of {MAX_TAGS:,} XML tags; split the piece")
+    parser = etree.XMLParser(
+        resolve_entities=False, load_dtd=False, no_network=True, collect_ids=False
+    )
+    parser.resolvers.add(_NothingOutside())
+    try:
+        root = etree.fromstring(data.lstrip(), parser)
+    except etree.XMLSyntaxError as error:
+        cause = _ENTITIES if b"<!ENTITY" in data else f"it is not well-formed XML: {error.msg}"
+        raise UnreadableError(cause) from error
+    declarations = root.getroottree().docinfo.internalDTD
+    if declarations is not None and declarations.entities():
+        raise UnreadableError(_ENTITIES)
+    etree.strip_elements(root, etree.Entity, with_tail=False)
+    if root.tag.startswith(f"{{{MEI_NAMESPACE}}}"):
+        for element in root.iter(f"{{{MEI_NAMESPACE}}}*"):
+            element.tag = element.tag[len(MEI_NAMESPACE) + 2 :]
+        etree.cleanup_namespaces(root)
+    return root
+
+
+def mei_text(root: Element) -> str:
+    text = etree.tostring(root, encoding="unicode", with_tail=False)
+    return text.replace(f"<{root.tag}", f'<{root.tag} xmlns="{MEI_NAMESPACE}"', 1)
+
+
+def text_of(element: Element | None) -> str:
+    """All the text in an element, on one line."""
+    return "" if element is None else " ".join(" ".join(element.itertext()).split())
+
+
+def remove(element: Element) -> None:
+    element.getparent().remove(element)
+
+
+def _unzipped_score(data: bytes) -> bytes:
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            return _member(archive, _score_name(archive))
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise UnreadableError(f"it is a damaged or encrypted archive ({error})") from error
+
+
+def _score_name(archive: zipfile.ZipFile) -> str:
+    names = archive.namelist()
+    if _CONTAINER in names:
+        for rootfile in parse_xml(_member(archive, _CONTAINER)).iter("{*}rootfile"):
+            if rootfile.get("full-path") in names:
+                return rootfile.get("full-path")
+    scores = [
+        name
+        for name in names
+        if name.lower().endswith((".xml", ".musicxml"))
+        and not name.startswith(("META-INF/", "__MACOSX/"))
+    ]
+    if len(scores) != 1:
+        raise UnreadableError(f"the archive holds {len(scores)} MusicXML files, not one")
+    return scores[0]
+
+
+def _member(archive: zipfile.ZipFile, name: str) -> bytes:
+    entry = archive.getinfo(name)
+    if entry.file_size > MAX_XML_BYTES:
+        raise PastLimitError(
+            f"unpacked, it is past the limit of {MAX_XML_BYTES // MEGABYTE} MB; split the piece"
+        )
+    # zipfile bounds the memory of no other method when the stated size is false.
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise UnreadableError("the archive is not packed with deflate, as MusicXML requires")
+    with archive.open(entry) as member:
+        return member.read(entry.file_size)
