@@ -8,14 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from mnid.protocol import Provenance
+from scoreio.annotation import nearest_rows
 from scoreio.arrays import Floats
 from scoreio.errors import InputError
 from scoreio.files import MEGABYTE, read_text
 from scoreio.score import Score
 
 _COLUMNS = ("onset", "pitch", "probability")
-# Enough for onsets rounded to two decimals.
-_CROTCHETS_APART = 0.011
 
 
 class StoredProbabilities:
@@ -49,7 +48,10 @@ class StoredProbabilities:
 
 
 def _parse(text: str, path: Path) -> np.ndarray:
-    header, *rows = (row for row in csv.reader(text.splitlines()) if any(row))
+    try:
+        header, *rows = [row for row in csv.reader(text.splitlines()) if any(row)] or [[]]
+    except csv.Error as error:
+        raise InputError(f"{path}: it is not CSV ({error})") from error
     header = [heading.strip().lower() for heading in header]
     if not set(_COLUMNS) <= set(header) or not rows:
         raise InputError(f"{path}: needs the comma-separated columns {', '.join(_COLUMNS)}")
@@ -63,19 +65,14 @@ def _parse(text: str, path: Path) -> np.ndarray:
 
 
 def _on_rows(score: Score, table: np.ndarray, path: Path) -> np.ndarray:
-    """For each note of the score, the probability of the nearest listed note of its pitch."""
-    onset = score.onset / score.ticks_per_crotchet
+    onset, pitch, listed = table
+    rows = nearest_rows(score, onset, pitch.astype(np.int64))
     probability = np.full(len(score), np.nan)
-    table = table[:, np.argsort(table[0], kind="stable")]
-    for pitch in np.intersect1d(score.pitch, table[1]):
-        rows = np.flatnonzero(score.pitch == pitch)
-        times, _, values = table[:, table[1] == pitch]
-        nearest = np.searchsorted((times[:-1] + times[1:]) / 2, onset[rows])
-        close = np.abs(times[nearest] - onset[rows]) < _CROTCHETS_APART
-        probability[rows[close]] = values[nearest[close]]
+    np.fmax.at(probability, rows[rows >= 0], listed[rows >= 0])
     if (missing := np.flatnonzero(np.isnan(probability))).size:
+        first = missing[0]
         raise InputError(
-            f"{path}: has no probability for {len(missing)} notes, the first at onset "
-            f"{onset[missing[0]]:g} with pitch {score.pitch[missing[0]]}"
+            f"{path}: has no probability for {len(missing)} of the notes, such as pitch "
+            f"{score.pitch[first]} at onset {score.onset[first] / score.ticks_per_crotchet:g}"
         )
     return probability

@@ -45,7 +45,7 @@ def run_tables(run: Run, per_piece: bool) -> list[RenderableType]:
         headings = [HEADLINE_F1[name] for name in names] + ["Patterns"] * discovered
         rows = (
             [label, *(f"{part.f1(name):.3f}" for name in names)]
-            + [f"{part.patterns:,.1f}".removesuffix(".0")] * discovered
+            + [f"{part.patterns:,.{0 if per_piece else 1}f}"] * discovered
             for label, part in parts.items()
         )
         tables += ["", plain_table(["F1", *headings], rows, numeric=headings)]

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from rich.console import RenderableType
 
 LISTED_MOTIFS = 20
-LISTED_OCCURRENCES = 16
+LISTED_OCCURRENCES = 12
 
 
 def headline(analysis: Analysis) -> str:
@@ -45,7 +45,7 @@ def _row(motif: Motif, name_parts: bool) -> dict[str, str]:
     return {
         "Rank": motif.label,
         "Notes": motif.prototype.names(),
-        "Count": str(len(motif.occurrences)),
+        "Count": f"{len(motif.occurrences):,}",
         "Confidence": "" if motif.confidence is None else f"{motif.confidence:.2f}",
         "Within": " ".join(motif.within),
         "Forms": _forms(motif),
@@ -61,8 +61,10 @@ def _forms(motif: Motif) -> str:
 
 
 def _places(occurrences: tuple[Occurrence, ...], name_parts: bool) -> str:
+    """Where the first occurrences start, on a line for each part."""
+    in_order = sorted(occurrences, key=lambda each: each.rows[0])
     by_part = defaultdict(list)
-    for each in sorted(occurrences[:LISTED_OCCURRENCES], key=lambda each: each.onset):
+    for each in in_order[:LISTED_OCCURRENCES]:
         part = " + ".join(each.parts) if name_parts else ""
         by_part[part].append(f"{each.bar}:{round(each.beat, 2):g}")
     lines = [f"{part}: " * bool(part) + " ".join(places) for part, places in by_part.items()]

@@ -13,6 +13,7 @@ from pipelines.discovery import Pipeline
 from pipelines.outputs import check_outputs
 from pipelines.progress import track
 from pipelines.recipe import Recipe
+from pipelines.registry import stored_probability_files
 from pipelines.runs import RUN_FILE, PieceResult, Run
 from pipelines.versions import version_of
 from pipelines.workers import Workers
@@ -22,6 +23,7 @@ from scoreio.files import write_whole
 from scoreio.note_csv import write_note_csv
 from scoreio.save import WRITERS
 
+_PATTERNS_FILE, _NOTES_FILE = "patterns/{}.json", "notes/{}.csv"
 _LIBRARIES = ("motivic", "numpy", "numba", "torch")
 
 
@@ -51,15 +53,18 @@ def cross_validate(
     for piece in pieces:
         _refuse_if_seen(piece, pipelines[piece.fold])
     if out_dir:
-        _prepare_folder(out_dir, dataset, recipe)
+        _check_folder(out_dir, dataset, recipe, pieces)
 
     trial = _Trial(pipelines, variants, keep_predictions=out_dir is not None)
     results = {}
     outcomes = (workers or Workers()).map(trial, pieces)
     for result, files in track(outcomes, len(pieces), "Cross-validating"):
         results[result.name] = result
-        for name, data in files.items():
-            write_whole(Path(out_dir or "", name), data)
+        if out_dir:
+            # An earlier run's figures must not be left beside this run's predictions.
+            (out_dir / RUN_FILE).unlink(missing_ok=True)
+            for name, data in files.items():
+                write_whole(out_dir / name, data)
 
     settings = pipelines[pieces[0].fold].description | {"fold": recipe.fold}
     del settings["weights"]
@@ -104,10 +109,10 @@ class _Trial:
         )
         files = {}
         if self.keep_predictions:
-            files[f"patterns/{piece.name}.json"] = b"".join(WRITERS[".json"](analysis))
+            files[_PATTERNS_FILE.format(piece.name)] = b"".join(WRITERS[".json"](analysis))
             if analysis.probability is not None:
                 table = write_note_csv(piece.score, analysis.probability, kept)
-                files[f"notes/{piece.name}.csv"] = table.encode()
+                files[_NOTES_FILE.format(piece.name)] = table.encode()
         return result, files
 
 
@@ -131,11 +136,10 @@ def _refuse_if_seen(piece: Piece, pipeline: Pipeline) -> None:
         )
 
 
-def _prepare_folder(out_dir: Path, dataset: str | Path, recipe: Recipe) -> None:
-    """Make sure that the run can be saved, and that it replaces nothing but an earlier run."""
-    check_outputs([out_dir / RUN_FILE])
-    sources = [] if dataset in DATASETS else [Path(dataset)]
-    if any(out_dir.resolve().is_relative_to(source.resolve()) for source in sources):
+def _check_folder(out_dir: Path, dataset: str | Path, recipe: Recipe, pieces: list[Piece]) -> None:
+    if dataset not in DATASETS and out_dir.resolve().is_relative_to(Path(dataset).resolve()):
         raise OutputError(f"{out_dir}: lies inside the dataset; choose another --out-dir")
-    if Path(str(recipe.mnid)).resolve() == (out_dir / "notes").resolve():
-        raise OutputError(f"{out_dir}: holds this run's input; choose another --out-dir")
+    names = [name.format(piece.name) for name in (_PATTERNS_FILE, _NOTES_FILE) for piece in pieces]
+    inputs = [piece.score.source for piece in pieces if piece.score.source]
+    inputs += stored_probability_files(recipe.mnid, recipe.fold)
+    check_outputs((out_dir / name for name in [RUN_FILE, *names]), inputs)

@@ -1,5 +1,7 @@
 """Filter, then discover."""
 
+import hashlib
+import sys
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +24,8 @@ from scoreio.score import Score
 
 DEFAULT_METHOD = "csa"
 DEFAULT_FILTER = "skyline"
+
+_OWN_PACKAGES = ("mnid", "rpd", "pipelines")
 
 
 @runtime_checkable
@@ -59,7 +63,8 @@ class Pipeline:
             )
         mnid = recipe.mnid
         if mnid is None:
-            mnid = DEFAULT_FILTER if recipe.method is None else "none"
+            mnid = "line" if recipe.method == "learned" else "none"
+            mnid = DEFAULT_FILTER if recipe.method is None else mnid
         if isinstance(mnid, str | Path):
             filter_name, note_filter = str(mnid), make_filter(str(mnid), recipe.fold, recipe.device)
         elif isinstance(mnid, NoteFilter):
@@ -73,6 +78,8 @@ class Pipeline:
             "top": recipe.top,
             "weights": dict(_joint_provenance(note_filter, method).weights),
         }
+        if code := _users_code(note_filter, method):
+            description["code"] = code
         return cls(note_filter, method, recipe.levels, recipe.top, description)
 
     @property
@@ -163,6 +170,18 @@ def _joint_provenance(*models: object) -> Provenance:
         seen={key: name for part in parts for key, name in part.seen.items()},
         weights={name: digest for part in parts for name, digest in part.weights.items()},
     )
+
+
+def _users_code(*models: object) -> dict[str, str]:
+    """The SHA-256 of each source file that defines a model and is not Motivic's."""
+    modules = {type(model).__module__ for model in models}
+    outside = (name for name in sorted(modules) if name.partition(".")[0] not in _OWN_PACKAGES)
+    files = {name: Path(getattr(sys.modules.get(name), "__file__", None) or "") for name in outside}
+    return {
+        name: hashlib.sha256(file.read_bytes()).hexdigest()
+        for name, file in files.items()
+        if file.is_file()
+    }
 
 
 def _class_name(instance: object) -> str:

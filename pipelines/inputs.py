@@ -1,16 +1,20 @@
 """Finding and reading the scores that the user names."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from scoreio.columns import match_headings
 from scoreio.errors import InputError
 from scoreio.load import SCORE_EXTENSIONS, load_score
 from scoreio.score import Score
 from scoreio.selection import select
 
 Repeats = Literal["written", "expand"]
+
+_CATALOGUE_HEADINGS = {"file", "filename", "path", "piece", "score"}
 
 
 @dataclass(frozen=True)
@@ -31,17 +35,31 @@ class Reading:
 
 
 def scores_in(folder: Path) -> list[Path]:
-    """The score files at any depth under ``folder``, in order, without hidden ones."""
+    """The score files at any depth under ``folder``, in order, without hidden files and catalogues."""
     found = sorted(
         path
         for path in folder.rglob("*")
         if path.name.lower().endswith(SCORE_EXTENSIONS)
         and not any(part.startswith(".") for part in path.relative_to(folder).parts)
         and not path.is_dir()
+        and not _is_catalogue(path)
     )
     if not found:
         raise InputError(f"{folder}: holds no scores ({', '.join(SCORE_EXTENSIONS)})")
     return found
+
+
+def _is_catalogue(path: Path) -> bool:
+    """Whether a file is a table that lists scores, like a corpus's index or a batch's summary."""
+    if path.suffix.lower() not in (".csv", ".tsv"):
+        return False
+    try:
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            headings = re.findall(r'[^,;\t"\n]+', file.readline(1000).lower())
+    except OSError:
+        return False
+    names_files = len(headings) > 2 and not _CATALOGUE_HEADINGS.isdisjoint(headings)
+    return names_files and "pitch" not in match_headings(headings)
 
 
 def expand_folders(paths: Iterable[Path]) -> list[Path]:

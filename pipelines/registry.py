@@ -53,8 +53,7 @@ def make_filter(name: str, fold: int | None, device: str) -> NoteFilter | None:
         return Skyline()
     if name in TRAINED_FILTERS:
         return _shipped_filter(name, fold, device)
-    folds = range(FOLD_COUNT) if fold is None else [fold]
-    paths = sorted({Path(name.replace("{fold}", str(each))) for each in folds})
+    paths = _paths(name, fold)
     if missing := [path for path in paths if not path.exists()]:
         if _CLASS_NAME.fullmatch(name):
             note_filter = _users_class(name, "probabilities")
@@ -70,6 +69,18 @@ def make_filter(name: str, fold: int | None, device: str) -> NoteFilter | None:
     from mnid.checkpoint import load_filter
 
     return load_filter(name, fold, device)
+
+
+def stored_probability_files(name: object, fold: int | None) -> list[Path]:
+    """The tables that ``--mnid`` reads, if it names a folder of them."""
+    if not isinstance(name, str | Path) or name in FILTERS:
+        return []
+    return [file for folder in _paths(str(name), fold) for file in folder.glob("*.csv")]
+
+
+def _paths(template: str, fold: int | None) -> list[Path]:
+    folds = range(FOLD_COUNT) if fold is None else [fold]
+    return sorted({Path(template.replace("{fold}", str(each))) for each in folds})
 
 
 @lru_cache(maxsize=FOLD_COUNT)

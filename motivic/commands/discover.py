@@ -28,6 +28,7 @@ def discover(
     from motivic.delivery import Delivery
     from pipelines.discovery import Pipeline
     from pipelines.recipe import Recipe, parse_levels
+    from pipelines.registry import stored_probability_files
     from pipelines.workers import Workers
 
     changes = options.parse_settings(settings)
@@ -39,6 +40,7 @@ def discover(
         out_dir,
         options.listed(formats),
         Workers(jobs, scheduler),
+        other_inputs=stored_probability_files(mnid, fold),
     )
     if not delivery.run(lambda: Pipeline.build(recipe)):
         raise typer.Exit(1)

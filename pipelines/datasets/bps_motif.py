@@ -11,9 +11,9 @@ from pipelines.datasets.bps_bars import bps_bars
 from pipelines.datasets.location import find_data
 from pipelines.datasets.piece import Piece
 from pipelines.datasets.tables import numbers, read_columns, read_sheet_numbers
+from scoreio.annotation import patterns_on
 from scoreio.arrays import Ints
 from scoreio.build import make_score
-from scoreio.errors import InputError
 from scoreio.patterns import Patterns
 from scoreio.score import Score
 from scoreio.spelling import estimate_morphetic, natural_pitch
@@ -80,21 +80,14 @@ def _read_truth(path: Path, labels: dict[str, tuple[str, ...]], score: Score) ->
     """Each label is a span of one track, in a MIDI file that holds only motif notes."""
     midi = mido.MidiFile(path)
     tracks = [_sounding_notes(track) for track in midi.tracks]
-    # MIDI's grid is coarser than the score's, so each note goes to the nearest onset.
-    onsets = np.unique(score.onset)
-    midpoints = (onsets[:-1] + onsets[1:]) / 2 / score.ticks_per_crotchet
     motifs = defaultdict(list)
     spans = (numbers(labels[column]) for column in ("track", "start", "start_midi", "end_midi"))
     for letter, track, start, start_midi, end_midi in zip(labels["type"], *spans, strict=True):
         ticks, pitch = tracks[int(track)]
         time = ticks / midi.ticks_per_beat
         inside = (start_midi <= time) & (time < end_midi)
-        nearest = onsets[np.searchsorted(midpoints, time[inside] - start_midi + start)]
-        rows = score.rows_at(nearest, pitch[inside])
-        if (rows < 0).any():
-            raise InputError(f"{path}: motif {letter} has a note that is not in {score.name}")
-        motifs[letter].append(rows)
-    return Patterns.from_lists(motifs[letter] for letter in sorted(motifs))
+        motifs[letter].append(np.column_stack((time - start_midi + start, pitch))[inside])
+    return patterns_on(score, (motifs[letter] for letter in sorted(motifs)), name=path)
 
 
 def _sounding_notes(track: mido.MidiTrack) -> Ints:

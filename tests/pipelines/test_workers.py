@@ -1,0 +1,86 @@
+import os
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+from distributed import LocalCluster
+
+import motivic
+from pipelines.workers import Workers
+from tests.motivic.command_line import output_of, refusal_of
+from tests.pipelines import toys
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    """A scheduler and two worker processes, on loopback."""
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    ) as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    return toys.write_dataset(tmp_path / "corpus", pieces=12)
+
+
+def discover(corpus, out, *options):
+    slow = ["--method", toys.METHOD, "--set", "pause=0.05", "--format", "json,txt"]
+    output_of("discover", corpus, *slow, "--out-dir", out, *options)
+    return toys.contents(out)
+
+
+def test_local_processes_give_the_same_files_as_one(corpus, tmp_path):
+    assert discover(corpus, tmp_path / "two", "--jobs", 2) == discover(corpus, tmp_path / "one")
+
+
+def test_a_local_worker_gets_the_job_once_and_its_share_of_the_cores(tmp_path, monkeypatch):
+    monkeypatch.delenv("NUMBA_NUM_THREADS", raising=False)
+    items, threads = zip(*Workers(2).map(toys.CountedJob(tmp_path), range(20)), strict=True)
+    assert sorted(items) == list(range(20))
+    assert 1 <= len(list(tmp_path.iterdir())) <= 2
+    assert all(2 * int(count) <= max(os.cpu_count(), 2) for count in threads)
+
+
+def test_a_local_worker_that_dies_gets_one_line():
+    with pytest.raises(motivic.MotivicError, match="a worker process died"):
+        list(Workers(2).map(os._exit, [1]))
+
+
+def test_a_cluster_worker_gets_the_job_once(cluster, tmp_path):
+    workers = Workers(scheduler=cluster.scheduler_address)
+    results = list(workers.map(toys.CountedJob(tmp_path), range(20)))
+    assert sorted(results) == [
+        (item, os.environ.get("NUMBA_NUM_THREADS", "1")) for item in range(20)
+    ]
+    assert 1 <= len(list(tmp_path.iterdir())) <= 2
+
+
+def test_crossval_on_a_cluster_gives_the_same_figures(cluster, corpus):
+    there, here = (
+        motivic.crossval(corpus, toys.METHOD, preset="pairs", mnid="skyline", scheduler=scheduler)
+        for scheduler in (cluster.scheduler_address, None)
+    )
+    assert [(p.name, p.notes, p.metrics) for p in there.pieces] == [
+        (p.name, p.notes, p.metrics) for p in here.pieces
+    ]
+
+
+def test_a_cluster_gives_the_same_files_when_a_worker_is_killed(cluster, corpus, tmp_path):
+    out = tmp_path / "cluster"
+    with ThreadPoolExecutor() as thread:
+        batch = thread.submit(discover, corpus, out, "--scheduler", cluster.scheduler_address)
+        while not any(out.glob("*.json")) and not batch.done():
+            time.sleep(0.005)
+        psutil.Process(cluster.workers[0].pid).kill()
+        assert not batch.done()
+    assert batch.result() == discover(corpus, tmp_path / "one")
+
+
+def test_without_dask_the_message_says_what_to_install(cluster, corpus, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    options = ["--out-dir", tmp_path / "out", "--scheduler", cluster.scheduler_address]
+    assert "[cluster]" in refusal_of("discover", corpus, "--method", "none", *options)
