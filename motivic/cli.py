@@ -1,5 +1,7 @@
 """The command line."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from pkgutil import resolve_name
@@ -17,6 +19,9 @@ COMMANDS = ("discover", "notes", "evaluate", "crossval", "compare", "train", "da
 
 def main() -> None:
     """The entry point."""
+    # Searching the libraries' objects for garbage, as they load and at exit, is a fifth of a run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     # A Windows console, or a pipe, may be unable to encode a title.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     sys.exit(run(sys.argv[1:]))

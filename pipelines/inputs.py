@@ -35,7 +35,7 @@ class Reading:
 
 
 def scores_in(folder: Path) -> list[Path]:
-    """The score files at any depth under ``folder``, in order, without hidden files and catalogues."""
+    """The scores at any depth under ``folder``, in order. Hidden files are left out."""
     found = sorted(
         path
         for path in folder.rglob("*")

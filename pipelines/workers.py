@@ -2,8 +2,11 @@
 
 import os
 import pickle
+import sys
+import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import BrokenExecutor, CancelledError
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, TypeVar
@@ -70,6 +73,7 @@ def _on_cluster(
 ) -> Iterator[Result]:
     try:
         from distributed import Client, KilledWorker, as_completed
+        from distributed.comm import CommClosedError
     except ImportError as error:
         raise MotivicError(
             "--scheduler needs Dask: run pip install '.[cluster]' in Motivic's folder"
@@ -79,6 +83,8 @@ def _on_cluster(
     except (OSError, ValueError) as error:
         raise ParameterError(f"{address}: no Dask scheduler answers there") from error
     with client:
+        if not client.nthreads():
+            print(f"{address}: waiting for workers", file=sys.stderr)
         # A task, unlike scattered data, can be run again when the worker that held it is lost.
         loaded = client.submit(_unpickle_single_threaded, _pickled(job), pure=False)
         tasks = (client.submit(_run, loaded, item, pure=False) for item in items)
@@ -92,6 +98,8 @@ def _on_cluster(
                 yield from (task.result() for task in running.next_batch())
         except KilledWorker as error:
             raise MotivicError(f"{address}: one task killed several workers in turn") from error
+        except (CancelledError, CommClosedError) as error:
+            raise MotivicError(f"{address}: the scheduler was lost; run again") from error
 
 
 def _pickled(job: object) -> bytes:
@@ -102,7 +110,15 @@ def _pickled(job: object) -> bytes:
 
 def _install(pickled_job: bytes) -> None:
     global _job_of_this_process
+    threading.Thread(target=_exit_with_parent, args=[os.getppid()], daemon=True).start()
     _job_of_this_process = pickle.loads(pickled_job)
+
+
+def _exit_with_parent(parent: int) -> None:
+    """joblib's workers would outlive a batch that is killed."""
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
 
 
 def _run_installed(item: object) -> object:

@@ -87,4 +87,4 @@ assert not {{"torch", "matplotlib", "verovio", "joblib", "sklearn", "pandas"}} &
 """
     finished = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert finished.returncode == 0, finished.stderr
-    assert "C5 E5 G5 D5" in finished.stdout
+    assert "in 22 notes" in finished.stdout

@@ -1,4 +1,5 @@
 import os
+import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -48,6 +49,18 @@ def test_a_local_worker_gets_the_job_once_and_its_share_of_the_cores(tmp_path, m
 def test_a_local_worker_that_dies_gets_one_line():
     with pytest.raises(motivic.MotivicError, match="a worker process died"):
         list(Workers(2).map(os._exit, [1]))
+
+
+@pytest.mark.skipif(os.name == "nt", reason="there, workers leave only once they are idle")
+def test_local_workers_leave_when_the_batch_is_killed(corpus, tmp_path):
+    options = ["--method", toys.METHOD, "--set", "pause=0.5", "--jobs", "2", "--out-dir", tmp_path]
+    arguments = [sys.executable, "-m", "motivic", "discover", corpus, *options]
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE) as batch:
+        while not any(tmp_path.glob("*.json")) and batch.poll() is None:
+            time.sleep(0.01)
+        batch.kill()
+        batch.communicate(timeout=60)  # Returns once no worker holds the pipe.
+    assert batch.returncode < 0
 
 
 def test_a_cluster_worker_gets_the_job_once(cluster, tmp_path):
