@@ -15,7 +15,7 @@ from scoreio.bars import Bars
 if TYPE_CHECKING:
     from scoreio.notation.sheet import Notation
 
-Estimate = Literal["spelling", "staves", "bars", "onsets"]
+Estimate = Literal["spelling", "staves", "bars", "onsets", "durations"]
 
 NO_VOICE = -1
 
