@@ -34,6 +34,10 @@ def load_score(
     name = path.name.lower()
     if name.endswith(TABLE_EXTENSIONS):
         return read_note_csv(path)
+    if name.endswith(MIDI_EXTENSIONS):
+        from scoreio.midi.read import read_midi
+
+        return read_midi(path)
     if name.endswith(NOTATION_EXTENSIONS):
         from scoreio.notation import read_notation
 

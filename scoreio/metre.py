@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from scoreio.arrays import Ints, offsets_of, ranges
 from scoreio.bars import Bars
+from scoreio.estimators.signatures import estimate_signatures
 from scoreio.score import Score
 
 LONGEST_LISTED_SILENCE = 16  # bars
@@ -16,12 +17,8 @@ LONGEST_LISTED_SILENCE = 16  # bars
 
 def estimate_bars(onset: Ints, duration: Ints, pitch: Ints, ticks_per_crotchet: int) -> Bars:
     """Bars for notes given in order of onset and pitch."""
-    best = (-1.0, 0, 4)
-    for beats in (4, 3):
-        phases, which = np.unique(onset % (beats * ticks_per_crotchet), return_inverse=True)
-        weight = np.bincount(which, duration) * beats
-        best = max(best, (weight.max(), int(phases[weight.argmax()]), beats))
-    return bars_from_signatures([(best[1], best[2], 4)], onset, duration, ticks_per_crotchet)
+    signatures = estimate_signatures(onset, duration, pitch, ticks_per_crotchet)
+    return bars_from_signatures(signatures, onset, duration, ticks_per_crotchet)
 
 
 def bars_from_signatures(

@@ -8,21 +8,39 @@ LETTERS = "CDEFGAB"
 NATURAL_SEMITONES = (0, 2, 4, 5, 7, 9, 11)
 MIDDLE_C = 60
 
-_CHROMATIC_STEPS = np.array([0, 1, 1, 2, 2, 3, 3, 4, 5, 5, 6, 6])
+# Places on the line of fifths, where C is 0 and G is 1. All were chosen on validation pieces.
+_USUAL_CENTRE = 2.5
+_SHARPWARD_LEAN = 0.7
+_LEADING_NOTE_PULL = 1.25
+_PULL_OF_HOME_KEY = 0.2
+_CONTEXT_NOTES = 20
+_RESOLUTION_NOTES = 12
 
 
 def estimate_morphetic(pitch: Ints) -> Ints:
-    """Morphetic pitch for notes in order of onset."""
-    chroma = pitch % 12
-    seen = np.vstack((np.zeros(12), np.cumsum(chroma[:, None] == np.arange(12), axis=0)))
-    at = np.arange(len(pitch))
-    context = seen[np.minimum(at + 42, len(pitch))] - seen[np.maximum(at - 10, 0)]
-    tonics = np.arange(12)
-    tonic_step = _CHROMATIC_STEPS[chroma[0]] - _CHROMATIC_STEPS[(chroma[0] - tonics) % 12]
-    implied = (_CHROMATIC_STEPS[(chroma[:, None] - tonics) % 12] + tonic_step) % 7
-    step = np.argmax([(context * (implied == each)).sum(1) for each in range(7)], axis=0)
-    octave = np.round((pitch - MIDDLE_C - np.take(NATURAL_SEMITONES, step)) / 12).astype(np.int64)
-    return MIDDLE_C + 7 * octave + step
+    """Morphetic pitch for notes in order of onset.
+
+    Each note takes the spelling that lies nearest, on the line of fifths, to the mean of the notes
+    around it. One that moves on by a semitone leans towards being that note's leading note.
+    Transposing a piece does not change the intervals of its spelling.
+    """
+    fifths = 7 * pitch % 12
+    on_circle = np.exp(2j * np.pi * (fifths - fifths[0]) / 12)
+    home = on_circle.mean() + 1e-6
+    window = np.bartlett(4 * _CONTEXT_NOTES + 1)
+    around = np.convolve(on_circle, window / window.sum())[2 * _CONTEXT_NOTES :][: len(pitch)]
+    home_centre = (fifths[0] + np.angle(home) * 6 / np.pi - _USUAL_CENTRE + 6) % 12 - 6
+    modulation = np.angle(around / home + _PULL_OF_HOME_KEY) * 6 / np.pi
+    centre = _USUAL_CENTRE + home_centre + modulation + _SHARPWARD_LEAN
+
+    resolution = np.zeros(len(pitch), np.int64)
+    for ahead in range(min(_RESOLUTION_NOTES, len(pitch) - 1), 0, -1):
+        move = pitch[ahead:] - pitch[:-ahead]
+        np.copyto(resolution[:-ahead], move, where=(move != 0) & (np.abs(move) <= 2))
+    centre += _LEADING_NOTE_PULL * resolution * (np.abs(resolution) == 1)
+
+    fifths += 12 * np.round((centre - fifths) / 12).astype(np.int64)
+    return MIDDLE_C + (7 * (pitch - MIDDLE_C) - fifths) // 12
 
 
 def natural_pitch(morphetic: Ints) -> Ints:
@@ -35,6 +53,8 @@ def note_name(pitch: int, morphetic: int, *, octave: bool = True) -> str:
     """Such as "F#4" or "Bb3"."""
     octaves, step = divmod(int(morphetic) - MIDDLE_C, 7)
     sharps = int(pitch) - MIDDLE_C - 12 * octaves - NATURAL_SEMITONES[step]
+    if abs(sharps) > 2:  # the file's spelling does not belong to this pitch
+        return note_name(pitch, estimate_morphetic(np.array([pitch]))[0], octave=octave)
     return f"{LETTERS[step]}{'#' * sharps}{'b' * -sharps}{octaves + 4 if octave else ''}"
 
 
