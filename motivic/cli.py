@@ -14,7 +14,7 @@ from motivic.terminal import say
 from scoreio.errors import MotivicError
 
 # Each is a function, or a group of commands, in the module of its name in `motivic.commands`.
-COMMANDS = ("discover", "notes", "evaluate", "crossval", "compare", "train", "data")
+COMMANDS = ("discover", "show", "notes", "evaluate", "crossval", "compare", "train", "data")
 
 
 def main() -> None:

@@ -171,7 +171,7 @@ class _Reader:
 
 
 def _pitch(note: Element, staff: Staff) -> tuple[int, int] | None:
-    """MEI states what sounds on each note itself; key signatures and octave lines are only signs."""
+    """MEI states what sounds on each note itself, not by key signatures or octave lines."""
     letter = note.get("pname.ges") or note.get("pname")
     if letter is None:
         if "tab.fret" in note.attrib:

@@ -13,8 +13,6 @@ from scoreio.notation.sheet import (
 )
 from scoreio.notation.xml_file import Element, text_of
 
-DEFINITIONS = ("scoreDef", "staffDef", "clef", "keySig", "meterSig")
-
 _SYMBOLS = {"common": Metre(4, 4), "cut": Metre(2, 2)}
 # MEI says these either as attributes of a definition or as elements of their own.
 _AS_ATTRIBUTES = {
@@ -27,7 +25,7 @@ _OTHERS = ("lines", "trans.semi", "trans.diat", "dur.default", "oct.default")
 
 @dataclass
 class Staff:
-    """``settings`` uses the attribute names of a <staffDef>."""
+    """``settings`` uses the attribute names of a <staffDef>. It is replaced, never changed."""
 
     index: int
     name: str = ""
@@ -59,7 +57,8 @@ class Staff:
             if given:
                 kept = {k: v for k, v in self.settings.items() if k not in names.values()}
                 self.settings = kept | given
-        self.settings |= {name: element.get(name) for name in _OTHERS if name in element.attrib}
+        others = {name: element.get(name) for name in _OTHERS if name in element.attrib}
+        self.settings = self.settings | others
         if (group := element.find("meterSigGrp")) is not None:
             self._apply_group(group)
 
@@ -68,7 +67,7 @@ class Staff:
         metres = metres if group.get("func") == "mixed" else metres[:1]
         unit = math.lcm(*(metre.denominator for metre in metres))
         count = sum(metre.numerator * unit // metre.denominator for metre in metres)
-        self.settings |= {"meter.count": str(count), "meter.unit": str(unit)}
+        self.settings = self.settings | {"meter.count": str(count), "meter.unit": str(unit)}
 
 
 class Staves:

@@ -1,0 +1,107 @@
+"""Occurrences as they are drawn: their written notes, their place, and how they vary."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from motivic.motifs import Motif
+from scoreio.arrays import Ints, Mask, Rows, ranges
+from scoreio.metre import bar_and_beat
+from scoreio.score import Score
+from scoreio.spelling import interval_name
+
+
+@dataclass(frozen=True, eq=False)
+class Statement:
+    """``written`` and ``anchor``, the note that carries the label, index ``Score.written``."""
+
+    rows: Rows
+    written: Ints
+    anchor: int
+    place: str
+    relation: str
+    is_prototype: bool
+
+    @property
+    def description(self) -> str:
+        return "prototype" if self.is_prototype else self.relation
+
+
+class StatementMaker:
+    def __init__(self, score: Score, visible: Mask) -> None:
+        self._score, self._visible = score, visible
+        written = score.written
+        self._first_written = np.searchsorted(written.row, np.arange(len(score) + 1))
+        self._bar, self._beat = bar_and_beat(score, score.onset)
+        self._names_parts = len(set(score.staff_names) - {""}) > 1
+        # Labels that start together on one staff share an anchor.
+        moment = np.unique(score.onset, return_inverse=True)[1][written.row]
+        _, first, group = np.unique(
+            moment * len(score.staff_names) + written.staff, return_index=True, return_inverse=True
+        )
+        self._anchor = first[group]
+
+    def statements(self, motif: Motif, most: int, most_notes: int) -> tuple[list[Statement], int]:
+        """The visible occurrences in order of time, and how many more were past the limits."""
+        visible = [each for each in motif.occurrences if self._visible[each.rows].any()]
+        statements: list[Statement] = []
+        notes = 0
+        for occurrence in sorted(visible, key=lambda each: each.rows[0])[:most]:
+            if notes > most_notes:
+                break
+            rows = occurrence.rows[self._visible[occurrence.rows]]
+            notes += len(rows)
+            written = self._written(rows)
+            is_prototype = occurrence is motif.prototype
+            relation = occurrence.relation or self._relation(motif.prototype.rows, occurrence.rows)
+            anchor = self._anchor_of(written)
+            statements.append(
+                Statement(rows, written, anchor, self._place(anchor), relation, is_prototype)
+            )
+        return statements, len(visible) - len(statements)
+
+    def _written(self, rows: Rows) -> Ints:
+        """Of notes in unison, those on the staves that play most of the occurrence.
+
+        So a doubling is coloured in both parts, and a chance meeting in one.
+        """
+        starts, stops = self._first_written[rows], self._first_written[rows + 1]
+        written = ranges(starts, stops)
+        if len(written) == len(rows):
+            return written
+        staff, row = self._score.written.staff[written], self._score.written.row[written]
+        share = np.bincount(np.unique([row, staff], axis=1)[1])[staff]
+        best = np.maximum.reduceat(share, np.flatnonzero(np.diff(row, prepend=-1)))
+        return written[share == np.repeat(best, stops - starts)]
+
+    def _anchor_of(self, written: Ints) -> int:
+        onset = self._score.onset[self._score.written.row[written]]
+        opening = written[onset == onset[0]]
+        return int(self._anchor[opening[self._score.written.staff[opening].argmin()]])
+
+    def _place(self, anchor: int) -> str:
+        row, staff = self._score.written.row[anchor], self._score.written.staff[anchor]
+        beat = round(self._beat[row], 2)
+        part = self._score.staff_names[staff] if self._names_parts else ""
+        return (
+            f"bar {self._bar[row]}"
+            + f", beat {beat:g}" * bool(beat != 1)
+            + f", {part}" * bool(part)
+        )
+
+    def _relation(self, model: Rows, rows: Rows) -> str:
+        """For methods that do not say."""
+        score = self._score
+        if len(rows) != len(model) or np.ptp(score.onset[rows] - score.onset[model]):
+            return "varied"
+        semitones = score.pitch[rows] - score.pitch[model]
+        steps = score.morphetic[rows] - score.morphetic[model]
+        if not semitones.any():
+            return "exact"
+        direction = "up" if semitones.sum() > 0 else "down"
+        if not np.ptp(semitones):
+            interval = interval_name(semitones[0], steps[0])
+            return f"transposed {direction} {'an' if interval[0] in 'ao' else 'a'} {interval}"
+        if steps.any() and not np.ptp(steps):
+            return f"transposed {direction} along the scale"
+        return "varied" if np.ptp(score.morphetic[rows] + score.morphetic[model]) else "inverted"

@@ -1,0 +1,182 @@
+"""What every picture shows: which patterns, in which colours, on which written notes."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import get_args
+
+import numpy as np
+
+from motivic import outline
+from motivic.motifs import Motif, Motifs
+from motivic.report.statements import Statement, StatementMaker
+from motivic.terminal import counted
+from scoreio.analysis import Analysis
+from scoreio.arrays import Floats, Mask
+from scoreio.errors import ParameterError
+from scoreio.patterns import Level
+from scoreio.score import Score
+from scoreio.selection import select
+
+MAX_PATTERNS = 36  # of each level
+MAX_OCCURRENCES = 1_000  # of each pattern
+MAX_PATTERN_NOTES = 100_000
+MAX_RESULT_NOTES = 500_000
+
+# From Okabe and Ito's and Paul Tol's schemes for colour-blind readers, less their palest.
+PALETTE = ("#0072b2", "#d55e00", "#009e73", "#aa4499", "#e69f00", "#332288", "#3aa5dc", "#882255")
+BAND_PALETTE = ("#3d5a80", "#8a6d3b", "#4f7465", "#7a5c7e")
+
+
+@dataclass(frozen=True, eq=False)
+class Shown:
+    """A pattern as it is drawn. A band is marked over the music, and leaves its notes alone."""
+
+    motif: Motif
+    colour: str
+    is_band: bool
+    statements: list[Statement]
+    prototype: Statement
+
+    @property
+    def label(self) -> str:
+        return self.motif.label
+
+    @property
+    def forms(self) -> str:
+        """Such as "2 exact, 3 transposed"."""
+        kinds = Counter(each.relation.split()[0].rstrip(",") for each in self.statements)
+        kinds["exact"] += kinds.pop("prototype", 0)
+        return ", ".join(f"{count} {kind}" for kind, count in kinds.most_common() if count)
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """One result. ``remarks`` say what was left out."""
+
+    name: str
+    summary: str
+    patterns: list[Shown]
+    probability: Floats | None
+    remarks: list[str]
+
+    def levels(self) -> list[tuple[Level, list[Shown]]]:
+        """The levels that have patterns, from the smallest."""
+        groups = [
+            (level, [shown for shown in self.patterns if shown.motif.level == level])
+            for level in get_args(Level)
+        ]
+        return [(level, patterns) for level, patterns in groups if patterns]
+
+    def colours(self) -> dict[int, str]:
+        """The colour of each written note: that of the best pattern that holds it."""
+        return {
+            note: shown.colour
+            for shown in reversed(self.patterns)
+            if not shown.is_band
+            for statement in shown.statements
+            for note in statement.written.tolist()
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """``passages`` marks the rows of each chosen range of bars; it is empty for the whole piece."""
+
+    score: Score
+    panels: list[Panel]
+    passages: list[Mask]
+    visible: Mask
+
+    @property
+    def title(self) -> str:
+        source = self.score.source
+        return self.score.title or (source.name if source else "Untitled")
+
+    def note_ids(self, written: Sequence[int]) -> list[str]:
+        """The ids of some written notes, each followed by those tied to it."""
+        tied = self.score.notation.tied if self.score.notation else {}
+        heads = self.score.written.note_id[list(written)].tolist()
+        return [name for head in heads for name in (head, *tied.get(head, ()))]
+
+
+def make_view(
+    analyses: Sequence[Analysis], names: Sequence[str], motifs: Sequence[str], bars: str | None
+) -> View:
+    score = analyses[0].score
+    passages = [_rows_in(score, each) for each in bars.split(",")] if bars else []
+    visible = np.any(passages, axis=0) if passages else np.ones(len(score), bool)
+    wanted = [f"M{label}" if label.isdecimal() else label.upper() for label in motifs]
+    if wanted:
+        known = {label for analysis in analyses for label in outline.labels(analysis.patterns)}
+        if unknown := [label for label in wanted if label not in known]:
+            found = "; ".join(_found(analysis) for analysis in analyses)
+            raise ParameterError(f"there is no pattern {unknown[0]} (the result has {found})")
+    maker = StatementMaker(score, visible)
+    names = names or [f"Result {number}" for number in range(1, len(analyses) + 1)]
+    panels = [
+        _panel(analysis, name, wanted, maker)
+        for analysis, name in zip(analyses, names, strict=True)
+    ]
+    return View(score, panels, passages, visible)
+
+
+def _rows_in(score: Score, bars: str) -> Mask:
+    return np.isin(score.onset, select(score, bars=bars).onset)
+
+
+def _panel(analysis: Analysis, name: str, wanted: list[str], maker: StatementMaker) -> Panel:
+    patterns = analysis.patterns
+    if wanted:
+        candidates = [at for at, label in enumerate(outline.labels(patterns)) if label in wanted]
+    else:
+        candidates = [at for at, rank in enumerate(outline.ranks(patterns)) if rank <= MAX_PATTERNS]
+    motifs = Motifs(analysis.score, patterns)
+    levels = outline.levels(patterns)
+    coloured = "motif" if any(levels[at] == "motif" for at in candidates) else "theme"
+    shown: list[Shown] = []
+    remarks: list[str] = []
+    notes = examined = 0
+    for index in candidates:
+        if notes > MAX_RESULT_NOTES:
+            break
+        examined += 1
+        motif = motifs[index]
+        statements, left_out = maker.statements(motif, MAX_OCCURRENCES, MAX_PATTERN_NOTES)
+        if not statements:
+            continue
+        notes += sum(len(statement.rows) for statement in statements)
+        is_band = motif.level != coloured
+        palette = BAND_PALETTE if is_band else PALETTE
+        model = next((each for each in statements if each.is_prototype), statements[0])
+        shown.append(
+            Shown(motif, palette[(motif.rank - 1) % len(palette)], is_band, statements, model)
+        )
+        if left_out:
+            remarks.append(f"{motif.label}: the first {len(statements):,} occurrences are drawn.")
+    if examined < (len(candidates) if wanted else len(patterns)):
+        remarks.insert(
+            0,
+            f"Showing the first {examined} of {len(patterns):,} patterns. "
+            "Draw others with motivic show --motifs.",
+        )
+    if len(shown) < examined:
+        remarks.append(f"Not in these bars: {counted(examined - len(shown), 'pattern')}.")
+    return Panel(name, _summary(analysis), shown, analysis.probability, remarks)
+
+
+def _found(analysis: Analysis) -> str:
+    counts = Counter(outline.levels(analysis.patterns))
+    return ", ".join(counted(number, level) for level, number in counts.items()) or "no motifs"
+
+
+def _summary(analysis: Analysis) -> str:
+    settings = analysis.settings
+    if "query" in settings:
+        matches = len(analysis.patterns[0]) if len(analysis.patterns) else 0
+        return f"{counted(matches, 'occurrence')} of {settings['query']}"
+    method, mnid = settings.get("method"), settings.get("mnid", "none")
+    how = f", by {method}" * bool(method) + f" with the {mnid} filter" * (
+        mnid not in ("none", None)
+    )
+    return _found(analysis) + how

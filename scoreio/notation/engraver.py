@@ -1,0 +1,81 @@
+"""Engraving, by verovio in a process of its own, so that its crash or hang is only an error."""
+
+import json
+import subprocess
+import sys
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from lxml import etree
+
+from scoreio.errors import OutputError
+from scoreio.notation.sheet import Notation
+from scoreio.notation.xml_file import Element, mei_text, parse_xml
+
+TIME_LIMIT_SECONDS = 180
+COMMAND = (sys.executable, "-P", str(Path(__file__).with_name("verovio_process.py")))
+
+_COMMON = {"expandNever": True, "mdivAll": True, "xmlIdSeed": 1}
+_LAYOUT = {
+    "inputFrom": "mei",
+    "systemMaxPerPage": 1,
+    "adjustPageHeight": True,
+    "pageHeight": 60_000,
+    "header": "none",
+    "footer": "none",
+    "pageMarginTop": 10,
+    "pageMarginBottom": 0,
+    "pageMarginLeft": 40,
+    "pageMarginRight": 10,
+    "minLastJustification": 0.6,
+    "smuflTextFont": "none",
+    "svgFormatRaw": True,
+}
+
+
+class EngravingError(OutputError):
+    """Verovio could not engrave a score whose notes were read."""
+
+
+def as_mei(notation: Notation) -> Element:
+    """The score as verovio will draw it, without pictures or colours of its own."""
+    mei = parse_xml(_converted(notation).encode())
+    etree.strip_elements(mei, "fig", "graphic", "{*}svg", "facsimile", with_tail=False)
+    etree.strip_attributes(mei, "color")
+    return mei
+
+
+def engrave(scores: Sequence[tuple[Element, int]]) -> list[list[str]]:
+    """For each MEI score and page width (in tenths of a millimetre), an SVG of each system."""
+    return _run(
+        [
+            {"text": mei_text(mei), "output": "svg", "options": _LAYOUT | {"pageWidth": width}}
+            for mei, width in scores
+        ]
+    )
+
+
+@lru_cache(maxsize=1)
+def _converted(notation: Notation) -> str:
+    options = {"inputFrom": notation.format, "breaks": "none"}
+    return _run([{"text": notation.text, "output": "mei", "options": options}])[0][0]
+
+
+def _run(jobs: list[dict[str, Any]]) -> list[list[str]]:
+    request = json.dumps([job | {"options": _COMMON | job["options"]} for job in jobs])
+    try:
+        child = subprocess.run(
+            COMMAND, input=request.encode(), capture_output=True, timeout=TIME_LIMIT_SECONDS
+        )
+    except subprocess.TimeoutExpired as error:
+        raise EngravingError(
+            f"engraving it passed the limit of {TIME_LIMIT_SECONDS} s; choose fewer bars"
+        ) from error
+    if child.returncode:
+        raise EngravingError(f"verovio crashed while engraving it (status {child.returncode})")
+    answers = json.loads(child.stdout)
+    if not all(answers):
+        raise EngravingError("verovio cannot engrave it")
+    return answers
