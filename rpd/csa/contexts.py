@@ -96,6 +96,8 @@ def match(notes: Notes, rules: Rules, a: int, b: int, rows: Rows) -> tuple[int, 
             earliest += 1
         if earliest == end:
             break
+        if size < rules.min_notes and onset[earliest] - onset[last] > rules.max_gap:
+            break
         interval = pitch[y] - pitch[b]
         low, high = fitting_intervals(rules, interval)
         best, least_error, x = -1, rules.pitch_tolerance + 1, earliest

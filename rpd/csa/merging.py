@@ -11,7 +11,8 @@ import numpy as np
 from rpd.csa.candidates import Candidates
 from rpd.csa.contexts import Rules
 from rpd.jit import inner, kernel
-from scoreio.arrays import Rows, offsets_of
+from rpd.primitives import count_bits, lowest_bit
+from scoreio.arrays import Ints, Rows, offsets_of
 from scoreio.patterns import Patterns
 
 NONE = -1
@@ -28,12 +29,18 @@ OCCURRENCE = np.dtype(
         ("shared", np.int32),  # scratch: notes in common with the list being compared
     ]
 )
-LINK = np.dtype([("note", np.int32), ("occurrence", np.int32), ("next", np.int32)])
-TOTALS = np.dtype([(name, np.int64) for name in ("turns", "occurrences", "links", "free_link")])
+LINK = np.dtype([("bits", np.int64), ("occurrence", np.int32), ("next", np.int32)])
+TOTALS = np.dtype(
+    [(name, np.int64) for name in ("turns", "motifs", "occurrences", "links", "free_link")]
+)
 
 
 class State(NamedTuple):
-    """The motifs so far. Each note heads a chain of links to the occurrences that hold it."""
+    """The motifs so far.
+
+    An occurrence is a bit set of rows, with a link for each word that is not empty.
+    ``head[word, motif]`` begins the chain of one motif's links for one word.
+    """
 
     occurrences: np.ndarray
     links: np.ndarray
@@ -51,37 +58,43 @@ class Motifs:
         self._state = State(
             np.empty(0, OCCURRENCE),
             np.empty(0, LINK),
-            np.full(note_count, NONE, np.int32),
-            np.array([(0, 0, 0, NONE)], TOTALS),
+            np.empty((note_count // 64 + 1, 0), np.int32),
+            np.array([(0, 0, 0, 0, NONE)], TOTALS),
             np.empty(0, np.int32),
             np.empty(note_count, np.int32),
         )
 
+    def __len__(self) -> int:
+        return int(self._state.totals["motifs"][0])
+
     @property
-    def note_count(self) -> int:
-        return int(self._state.totals["links"][0])
+    def occurrence_count(self) -> int:
+        return int(self._state.totals["occurrences"][0])
 
     def add(self, candidates: Candidates) -> None:
         state = self._state
-        occurrences = state.totals["occurrences"][0] + len(candidates.occurrence_offsets)
+        occurrences = self.occurrence_count + len(candidates.occurrence_offsets)
+        lacking = len(self) + len(candidates.pattern_offsets) - state.head.shape[1]
+        if lacking > 0:
+            more = np.full((len(state.head), lacking + len(self)), NONE, np.int32)
+            state = state._replace(head=np.hstack((state.head, more)))
         self._state = state._replace(
             occurrences=_extended(state.occurrences, occurrences),
             touched=_extended(state.touched, occurrences),
-            links=_extended(state.links, self.note_count + len(candidates.notes)),
+            links=_extended(state.links, state.totals["links"][0] + len(candidates.notes)),
         )
         _merge(self._state, self._rules, candidates)
 
+    def note_count(self) -> int:
+        return int(self._state.occurrences["length"][: self.occurrence_count].sum())
+
     def patterns(self) -> Patterns:
-        found = self._state.occurrences[: self._state.totals["occurrences"][0]]
+        found = self._state.occurrences[: self.occurrence_count]
         order = np.lexsort((found["tie"], found["place"], found["motif"]))
-        links = self._state.links[: self.note_count]
-        links = links[links["occurrence"] != NONE]
-        ranked_notes = np.sort(order.argsort()[links["occurrence"]] << 32 | links["note"])
-        return Patterns(
-            ranked_notes.astype(np.int32),
-            offsets_of(found["length"][order]),
-            offsets_of(np.unique(found["motif"], return_counts=True)[1]),
-        )
+        offsets = offsets_of(found["length"][order])
+        notes = np.empty(offsets[-1], np.int32)
+        _list_notes(self._state, offsets[order.argsort()], notes)
+        return Patterns(notes, offsets, offsets_of(np.bincount(found["motif"])))
 
 
 def _extended(array: np.ndarray, size: int) -> np.ndarray:
@@ -99,15 +112,16 @@ def _merge(state: State, rules: Rules, candidates: Candidates) -> None:
         key, end = candidates.pattern_offsets[candidate], candidates.pattern_offsets[candidate + 1]
         totals.turns += 1
         rows = candidates.notes[offsets[key] : offsets[key + 1]]
-        nearest, excess = _most_similar(state, rules, rows, NONE)
-        is_new = nearest == NONE or excess < 0
-        motif = totals.turns if is_new else state.occurrences[nearest].motif
+        nearest, excess = _most_similar(state, rules, rows, 0, totals.motifs)
+        is_new = excess < 0
+        motif = totals.motifs if is_new else state.occurrences[nearest].motif
+        totals.motifs += is_new
 
         changed = 0
         for number in range(key, end):
             rows = candidates.notes[offsets[number] : offsets[number + 1]]
             if not is_new:
-                nearest, excess = _most_similar(state, rules, rows, motif)
+                nearest, excess = _most_similar(state, rules, rows, motif, motif + 1)
             if is_new or excess <= 0:
                 nearest = _new_occurrence(state, motif)
             elif len(rows) < state.occurrences[nearest].length or _is_whole(rules, rows, excess):
@@ -128,22 +142,36 @@ def _is_whole(rules: Rules, rows: Rows, excess: int) -> bool:
 
 
 @inner
-def _most_similar(state: State, rules: Rules, rows: Rows, motif: int) -> tuple[int, int]:
-    """The first of the occurrences most like ``rows``, in one motif or, for `NONE`, in any.
+def _next_word(rows: Rows, start: int) -> tuple[int, int, int]:
+    """The word that holds ``rows[start]``, its bits, and where the next word's rows start."""
+    word, bits = rows[start] >> 6, 0
+    while start < len(rows) and rows[start] >> 6 == word:
+        bits |= 1 << (rows[start] & 63)
+        start += 1
+    return word, bits, start
+
+
+@inner
+def _most_similar(
+    state: State, rules: Rules, rows: Rows, first_motif: int, end_motif: int
+) -> tuple[int, int]:
+    """The first of the occurrences most like ``rows`` in a range of motifs.
 
     The second result has the sign of their similarity less the threshold.
     """
-    touched = 0
-    for row in rows:
-        link = state.head[row]
-        while link != NONE:
-            number = state.links[link].occurrence
-            held = state.occurrences[number]
-            wanted = (motif == NONE) | (motif == held.motif)
-            state.touched[touched] = number
-            touched += wanted & (held.shared == 0)
-            held.shared += wanted
-            link = state.links[link].next
+    touched = start = 0
+    while start < len(rows):
+        word, bits, start = _next_word(rows, start)
+        for motif in range(first_motif, end_motif):
+            link = state.head[word, motif]
+            while link != NONE:
+                shared = count_bits(bits & state.links[link].bits)
+                if shared:
+                    number = state.links[link].occurrence
+                    state.touched[touched] = number
+                    touched += state.occurrences[number].shared == 0
+                    state.occurrences[number].shared += shared
+                link = state.links[link].next
 
     best, best_shared, best_longer = NONE, 0, 1
     for number in state.touched[:touched]:
@@ -189,7 +217,9 @@ def _sort_in(state: State, number: int) -> None:
 def _link(state: State, number: int, rows: Rows) -> None:
     held, totals = state.occurrences[number], state.totals[0]
     held.first, held.last, held.length = rows[0], rows[-1], len(rows)
-    for row in rows:
+    start = 0
+    while start < len(rows):
+        word, bits, start = _next_word(rows, start)
         link = totals.free_link
         if link == NONE:
             link = totals.links
@@ -197,22 +227,35 @@ def _link(state: State, number: int, rows: Rows) -> None:
         else:
             totals.free_link = state.links[link].next
         new = state.links[link]
-        new.note, new.occurrence, new.next = row, number, state.head[row]
-        state.head[row] = link
+        new.bits, new.occurrence, new.next = bits, number, state.head[word, held.motif]
+        state.head[word, held.motif] = link
 
 
 @inner
 def _unlink(state: State, number: int) -> None:
     held, totals, links = state.occurrences[number], state.totals[0], state.links
-    for row in range(held.first, held.last + 1):
-        previous, link = NONE, state.head[row]
+    for word in range(held.first >> 6, (held.last >> 6) + 1):
+        previous, link = NONE, state.head[word, held.motif]
         while link != NONE and links[link].occurrence != number:
             previous, link = link, links[link].next
         if link == NONE:
             continue
         if previous == NONE:
-            state.head[row] = links[link].next
+            state.head[word, held.motif] = links[link].next
         else:
             links[previous].next = links[link].next
-        links[link].occurrence, links[link].next = NONE, totals.free_link
-        totals.free_link = link
+        links[link].next, totals.free_link = totals.free_link, link
+
+
+@kernel
+def _list_notes(state: State, next_free: Ints, notes: Rows) -> None:
+    for word in range(len(state.head)):
+        for motif in range(state.totals[0].motifs):
+            link = state.head[word, motif]
+            while link != NONE:
+                number, bits = state.links[link].occurrence, state.links[link].bits
+                while bits:
+                    notes[next_free[number]] = word * 64 + lowest_bit(bits)
+                    next_free[number] += 1
+                    bits &= bits - 1
+                link = state.links[link].next

@@ -21,7 +21,9 @@ from scoreio.score import Score
 
 MAX_NOTES = 100_000
 MAX_STEPS = 10**10
-MAX_LISTED_NOTES = 30_000_000
+MAX_MOTIFS = 30_000
+MAX_OCCURRENCES = 10_000_000
+MAX_LISTED_NOTES = 100_000_000
 
 SAMPLE_STRIDE = 61
 JOB_STEPS = 2_000_000
@@ -82,8 +84,12 @@ class Csa:
         motifs = Motifs(len(score), rules)
         for candidates in _candidates_in_order(score, rules):
             motifs.add(candidates)
-            if motifs.note_count > MAX_LISTED_NOTES:
-                raise _too_repetitive(score, f"list over {MAX_LISTED_NOTES:,} notes")
+            if len(motifs) > MAX_MOTIFS or motifs.occurrence_count > MAX_OCCURRENCES:
+                raise _too_repetitive(
+                    score, f"find over {MAX_MOTIFS:,} motifs or {MAX_OCCURRENCES:,} occurrences"
+                )
+        if motifs.note_count() > MAX_LISTED_NOTES:
+            raise _too_repetitive(score, f"list over {MAX_LISTED_NOTES:,} notes")
         return motifs.patterns()
 
     def _rules(self, score: Score) -> Rules:

@@ -21,7 +21,7 @@ MAX_ENTRIES = 2**15
 
 
 class StartIndex(NamedTuple):
-    """Bit sets of Score rows: ``holders[entry[slot]]`` are the starts with a note at ``keys[slot]``.
+    """Bit sets of rows: ``holders[entry[slot]]`` are the starts with a note at ``keys[slot]``.
 
     ``reach`` is the most notes that lie within `STEPS` steps of a start. It is 0 where the index
     does not apply (with an onset tolerance) or does not fit in memory; every pair is then matched.
