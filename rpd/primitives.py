@@ -43,9 +43,15 @@ def hash_table(capacity: int) -> Ints:
 
 
 @inner
+def home_slot(key: int, mask: int) -> int:
+    """Where a key's search begins in a table of ``mask + 1`` slots, a power of two."""
+    return (key * _GOLDEN_RATIO >> 32 & 0xFFFFFFFF) * (mask + 1) >> 32
+
+
+@inner
 def slot_of(table: Ints, key: int) -> int:
     """Where the table has ``key``, or else the `EMPTY` slot to put it in."""
-    slot = (key * _GOLDEN_RATIO >> 32) & (len(table) - 1)
+    slot = home_slot(key, len(table) - 1)
     while table[slot] != key and table[slot] != EMPTY:
         slot = (slot + 1) & (len(table) - 1)
     return slot

@@ -1,0 +1,46 @@
+"""SIATEC (Meredith, Lemström and Wiggins, 2002), as Wang, Kuo and Su (2025) ran it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rpd.settings import check_number
+from rpd.tec.candidates import Candidates, Search, find_candidates, ratios
+from rpd.tec.limits import within_limits
+from rpd.tec.patterns import TecPatterns
+from rpd.tec.points import dataset_of
+from rpd.tec.tecs import extract
+from scoreio.arrays import Ints
+from scoreio.score import Score
+
+
+@dataclass(frozen=True)
+class Siatec:
+    """Finds every maximal translatable pattern of two or more notes, with all its occurrences.
+
+    The patterns come in falling order of compression ratio.
+
+    Attributes
+    ----------
+    min_ratio
+        The least compression ratio: the notes covered, over the pattern's notes plus its
+        occurrences less one. 1 keeps every pattern.
+    """
+
+    min_ratio: float = 2.0
+
+    def __post_init__(self) -> None:
+        check_number("min_ratio", self.min_ratio, 1)
+
+    def discover(self, score: Score) -> TecPatterns:
+        dataset = dataset_of(score, "midi", "siatec")
+        with within_limits(score, "siatec"):
+            candidates = find_candidates(dataset.points, Search(float(self.min_ratio)))
+            tecs = extract(candidates, _ranked(candidates))
+        return TecPatterns(dataset.points, dataset.rows, tecs)
+
+
+def _ranked(candidates: Candidates) -> Ints:
+    mtps = candidates.mtps.records[candidates.records["mtp"]]
+    first_points = candidates.mtps.numbers[mtps["start"]]
+    return np.lexsort((mtps["vector"], first_points, -ratios(candidates)))

@@ -1,0 +1,173 @@
+"""Finds the TEC of each shape of MTP, and its compression ratio.
+
+Every occurrence of a pattern begins at a point of the MTP of the pattern's extent, so that short
+list is sifted by one point of the pattern after another. A pattern of P points with V translators
+has a ratio of at most PV / (P + V - 1), so the sifting stops once too few are left.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from rpd.jit import inner, kernel, view
+from rpd.primitives import with_room
+from rpd.tec.covers import Marks, Tec, conjugate, count_covered, count_needed, new_marks
+from rpd.tec.limits import MAX_LOOKUPS, MAX_TRANSLATORS, TooLargeError
+from rpd.tec.mtps import Mtps, distinct_shapes, find_mtps, mtp_of, points_in
+from rpd.tec.points import Numbers, Points, contains, number_of
+from rpd.threads import map_in_threads
+from scoreio.arrays import Ints, Rows
+
+JOB_PAIRS = 500_000
+RUN = 16
+
+CANDIDATE = np.dtype(
+    [
+        ("mtp", np.int32),
+        ("anchor_start", np.int32),
+        ("anchor_count", np.int32),
+        ("covered", np.int32),
+        ("cost", np.int32),  # points and translators, less the zero vector
+        ("is_conjugate", np.int32),
+    ]
+)
+
+
+class Search(NamedTuple):
+    """Which TECs are wanted. ``best_only`` may leave out any below the highest ratio."""
+
+    least_ratio: float = 1.0
+    best_only: bool = False
+    conjugates: bool = False
+    remove_redundant: bool = False
+
+
+class Candidates(NamedTuple):
+    """TECs of ``points``, in no particular order."""
+
+    points: Points
+    mtps: Mtps
+    records: np.ndarray
+    anchors: Numbers
+
+
+def ratios(candidates: Candidates) -> np.ndarray:
+    """Compression ratios. Their terms are small, so as floats they tie and order exactly."""
+    return candidates.records["covered"] / candidates.records["cost"]
+
+
+def find_candidates(points: Points, search: Search) -> Candidates:
+    mtps = find_mtps(points.codes)
+    shapes = distinct_shapes(points.codes, mtps, math.floor(min(search.least_ratio, 2**16)) + 1)
+    # Each job is a sample of the whole, so the first of them show a hopeless input for what it is.
+    jobs = len(mtps.numbers) // JOB_PAIRS + 1
+    allowance = 4 * MAX_LOOKUPS // jobs
+
+    def work(job: int) -> tuple[np.ndarray, Numbers, int, float]:
+        return _find(points, mtps, shapes, job, jobs, search, allowance)
+
+    all_records, all_anchors, lookups, anchor_count = [], [], 0, 0
+    for records, anchors, looked_up, least_ratio in map_in_threads(work, range(jobs)):
+        search = search._replace(least_ratio=max(least_ratio, search.least_ratio))
+        records["anchor_start"] += anchor_count
+        all_records.append(records)
+        all_anchors.append(anchors)
+        lookups += looked_up
+        anchor_count += len(anchors)
+        if lookups > MAX_LOOKUPS * len(all_records) // jobs:
+            raise TooLargeError(f"look up over {MAX_LOOKUPS:,} points, as the music is so regular")
+        if anchor_count > MAX_TRANSLATORS:
+            raise TooLargeError(f"find over {MAX_TRANSLATORS:,} occurrences")
+    if jobs > 1:
+        records, anchors = np.concatenate(all_records), np.concatenate(all_anchors)
+    return Candidates(points, mtps, records, anchors)
+
+
+@view
+def tec_at(candidates: Candidates, index: int) -> Tec:
+    """A candidate with all its translators, before any conjugation."""
+    record = candidates.records[index]
+    pattern = points_in(candidates.mtps, record.mtp)
+    anchors = candidates.anchors[record.anchor_start : record.anchor_start + record.anchor_count]
+    return Tec(pattern, anchors, candidates.points.codes[pattern[0]])
+
+
+@kernel
+def _find(
+    points: Points, mtps: Mtps, shapes: Rows, job: int, jobs: int, search: Search, allowance: int
+) -> tuple[np.ndarray, Numbers, int, float]:
+    records, anchors = np.empty(0, CANDIDATE), np.empty(0, np.uint16)
+    places, marks = np.empty(len(points.codes), np.int64), new_marks(len(points.codes))
+    count = anchor_count = lookups = 0
+    least_ratio = search.least_ratio
+    for run in range(job * RUN, len(shapes), jobs * RUN):
+        records = with_room(records, count + 2 * RUN)
+        anchors = with_room(anchors, anchor_count + RUN * len(places))
+        for mtp in shapes[run : run + RUN]:
+            found, looked_up = _sift(points, mtps, mtp, least_ratio, places)
+            lookups += looked_up
+            if not found or lookups > allowance:
+                continue
+            for k in range(found):
+                anchors[anchor_count + k] = number_of(points, places[k])
+            pattern = points_in(mtps, mtp)
+            tec = Tec(pattern, anchors[anchor_count:][:found], points.codes[pattern[0]])
+            covered, costs = _measure(points, tec, search, marks)
+            before = count
+            for form in range(1 + search.conjugates):
+                if covered / costs[form] >= least_ratio:
+                    new = records[count]
+                    new.mtp, new.anchor_start, new.anchor_count = mtp, anchor_count, found
+                    new.covered, new.cost, new.is_conjugate = covered, costs[form], form
+                    count += 1
+                    if search.best_only:
+                        least_ratio = covered / costs[form]
+            anchor_count += found * (count > before)
+        if lookups > allowance:
+            break
+    return records[:count], anchors[:anchor_count], lookups, least_ratio
+
+
+@inner
+def _sift(
+    points: Points, mtps: Mtps, mtp: int, least_ratio: float, places: Ints
+) -> tuple[int, int]:
+    """Put in ``places`` the code at which each occurrence of an MTP begins.
+
+    Returns their number, or 0 if they are too few for the ratio, and the points looked up.
+    """
+    codes, pattern = points.codes, points_in(mtps, mtp)
+    if len(pattern) <= least_ratio:
+        return 0, 0
+    fewest = least_ratio * (len(pattern) - 1) / (len(pattern) - least_ratio) - 1e-6
+    beginnings = points_in(mtps, mtp_of(mtps, mtps.records[mtp].extent))
+    count, lookups = len(beginnings), 0
+    if count < fewest:
+        return 0, 0
+    for k in range(count):
+        places[k] = codes[beginnings[k]]
+    for number in pattern[1:-1]:
+        if count == 2:  # the pattern itself, and its translation by the MTP's vector
+            break
+        step, kept = codes[number] - codes[pattern[0]], 0
+        for place in places[:count]:
+            places[np.uint32(kept)] = place
+            kept += contains(points, place + step)
+        lookups += count
+        count = kept
+        if count < fewest:
+            return 0, lookups
+    return count, lookups
+
+
+@inner
+def _measure(points: Points, tec: Tec, search: Search, marks: Marks) -> tuple[int, tuple[int, int]]:
+    """The number of points covered, and the cost of the TEC and of its conjugate."""
+    size, translators = len(tec.pattern), len(tec.anchors)
+    covered = count_covered(points, tec, marks)
+    if not search.remove_redundant or covered == size * translators:
+        return covered, (size + translators - 1, size + translators - 1)
+    once = marks.stamp[0]
+    cost = size + count_needed(points, tec, marks, once) - 1
+    return covered, (cost, translators + count_needed(points, conjugate(tec), marks, once) - 1)

@@ -1,0 +1,95 @@
+"""TECs that stand on their own, once chosen from the candidates."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from rpd.jit import inner, kernel, view
+from rpd.primitives import copy_into
+from rpd.tec.candidates import Candidates, tec_at
+from rpd.tec.covers import Tec, conjugate, count_covered, count_needed, new_marks
+from rpd.tec.points import PITCH_MASK, Numbers, Points, number_of
+from scoreio.arrays import Ints, Mask, offsets_of
+
+
+class Tecs(NamedTuple):
+    """Lists of point numbers laid end to end: TEC k has pattern 2k and anchors 2k + 1."""
+
+    numbers: Numbers
+    offsets: Ints
+    origins: Ints
+
+
+def pack(tecs: Sequence[Tec]) -> Tecs:
+    lists = [numbers for tec in tecs for numbers in (tec.pattern, tec.anchors)]
+    return Tecs(
+        np.concatenate([np.empty(0, np.uint16), *lists]),
+        offsets_of([len(numbers) for numbers in lists]),
+        np.array([tec.origin for tec in tecs], np.int64),
+    )
+
+
+def unpack(tecs: Tecs, index: int) -> Tec:
+    start, middle, stop = (
+        tecs.offsets[2 * index],
+        tecs.offsets[2 * index + 1],
+        tecs.offsets[2 * index + 2],
+    )
+    return Tec(tecs.numbers[start:middle], tecs.numbers[middle:stop], tecs.origins[index])
+
+
+tec_in = view(unpack)
+
+
+def unrepeated(points: Points, numbers: Ints) -> Tec:
+    """Some points as one pattern with one occurrence."""
+    pattern = numbers.astype(np.uint16)
+    return Tec(pattern, pattern[:1], points.codes[pattern[0]])
+
+
+@kernel
+def extract(candidates: Candidates, chosen: Ints) -> Tecs:
+    """Copy out candidates, conjugated and rid of redundant translators as their records say."""
+    total = 0
+    for index in chosen:
+        total += candidates.records[index].cost + 1
+    numbers, origins = np.empty(total, np.uint16), np.empty(len(chosen), np.int64)
+    offsets = np.empty(2 * len(chosen) + 1, np.int64)
+    points, marks = candidates.points, new_marks(len(candidates.points.codes))
+    end = offsets[0] = 0
+    for k in range(len(chosen)):
+        record, tec = candidates.records[chosen[k]], tec_at(candidates, chosen[k])
+        if record.is_conjugate:
+            tec = conjugate(tec)
+        end = offsets[2 * k + 1] = copy_into(numbers, end, tec.pattern)
+        if record.cost == len(tec.pattern) + len(tec.anchors) - 1:
+            end = copy_into(numbers, end, tec.anchors)
+        else:
+            count_covered(points, tec, marks)
+            count_needed(points, tec, marks, marks.stamp[0])
+            for translator in range(len(tec.anchors)):
+                if marks.stays[translator]:
+                    numbers[end] = tec.anchors[translator]
+                    end += 1
+        offsets[2 * k + 2], origins[k] = end, tec.origin
+    return Tecs(numbers, offsets, origins)
+
+
+@kernel
+def mark_covered(points: Points, tec: Tec, covered: Mask) -> None:
+    for anchor in tec.anchors:
+        shift = points.codes[anchor] - tec.origin
+        for number in tec.pattern:
+            covered[number_of(points, points.codes[number] + shift)] = True
+
+
+@inner
+def pitch_range(points: Points, pattern: Numbers) -> tuple[int, int]:
+    """The least and greatest pitch, from that of the first point."""
+    low, high = PITCH_MASK, 0
+    for number in pattern:
+        pitch = points.codes[number] & PITCH_MASK
+        low, high = min(low, pitch), max(high, pitch)
+    first = points.codes[pattern[0]] & PITCH_MASK
+    return low - first, high - first
