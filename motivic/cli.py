@@ -3,6 +3,7 @@
 import atexit
 import gc
 import sys
+import warnings
 from collections.abc import Sequence
 from pkgutil import resolve_name
 from typing import Annotated
@@ -10,7 +11,7 @@ from typing import Annotated
 import typer
 
 import motivic
-from motivic.terminal import say
+from motivic.terminal import printable, say
 from scoreio.errors import MotivicError
 
 # Each is a function, or a group of commands, in the module of its name in `motivic.commands`.
@@ -24,6 +25,7 @@ def main() -> None:
     atexit.register(gc.freeze)
     # A Windows console, or a pipe, may be unable to encode a title.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    warnings.formatwarning = lambda message, *_, **__: f"{printable(str(message))}\n"
     sys.exit(run(sys.argv[1:]))
 
 

@@ -3,10 +3,10 @@
 import csv
 import io
 from collections.abc import Mapping, Sequence
-from importlib.resources import files
 from pathlib import Path
 
 from motivic.motifs import Motifs
+from motivic.report.templates import fill
 from motivic.terminal import printable
 from pipelines.batch import INDEX_FILE, SUMMARY_FILE, Entry
 from scoreio.analysis import Analysis
@@ -31,7 +31,8 @@ def summarise(analysis: Analysis) -> dict[str, str | int]:
 def write_summary(entries: Mapping[Path, Entry], extensions: Sequence[str], out_dir: Path) -> None:
     """Write the table and the page, each with a row for every score."""
     write_whole(out_dir / SUMMARY_FILE, _table(entries, extensions[0]))
-    write_whole(out_dir / INDEX_FILE, _page(entries, extensions))
+    page = fill("index.html", entries=entries, extensions=extensions, summary_file=SUMMARY_FILE)
+    write_whole(out_dir / INDEX_FILE, page)
 
 
 def _table(entries: Mapping[Path, Entry], extension: str) -> str:
@@ -43,14 +44,3 @@ def _table(entries: Mapping[Path, Entry], extension: str) -> str:
         cells = [path, result, *(entry.summary.get(name, "") for name in COLUMNS), entry.error]
         writer.writerow(spreadsheet_text(printable(str(cell))) for cell in cells)
     return text.getvalue()
-
-
-def _page(entries: Mapping[Path, Entry], extensions: Sequence[str]) -> str:
-    from jinja2 import Environment
-
-    environment = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    environment.filters["printable"] = lambda value: printable(str(value))
-    template = (files("motivic") / "templates" / "index.html").read_text(encoding="utf-8")
-    return environment.from_string(template).render(
-        entries=entries, extensions=extensions, summary_file=SUMMARY_FILE
-    )
