@@ -13,11 +13,15 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
+from mnid.midibert.official import read_official
+from mnid.models import ENCODER
 from mnid.protocol import NoteFilter, Provenance
+from mnid.resources import shipped
 from scoreio.errors import InputError, ParameterError
 from scoreio.files import write_whole
 
 FORMAT_VERSION = 1
+FOLDS = 5
 
 # Each class offers `from_checkpoints(paths, device)` and `shipped(fold, device)`.
 FILTERS = {
@@ -26,6 +30,7 @@ FILTERS = {
     "meloid": "mnid.meloid:MeloIdFilter",
     "midibert": "mnid.midibert.filter:MidiBertFilter",
 }
+SHIPPED = {name: name for name in FILTERS} | {ENCODER: "midibert/encoder.safetensors"}
 
 Network = TypeVar("Network", bound=nn.Module)
 Shape = TypeVar("Shape")
@@ -101,9 +106,24 @@ def save_checkpoint(
 
 
 def load_checkpoint(path: Path, kind: str | None = None) -> Checkpoint:
-    """Open and check a checkpoint, which must hold a model of ``kind`` if that is given."""
+    """Open and check a checkpoint, which must hold a model of ``kind`` if that is given.
+
+    A ``.ckpt`` file is taken for one of MidiBERT's authors, which does not say what it has seen.
+    """
     if not path.is_file():
         raise InputError(f"{path}: no such checkpoint")
+    if path.suffix == ".ckpt":
+        found, sizes, tensors = read_official(path)
+        header = Header(found, dict(sizes), 0.5, {}, "")
+    else:
+        header, tensors = _read_safetensors(path)
+    if kind not in (None, header.kind):
+        raise InputError(f"{path}: holds a {header.kind} model, where a {kind} model is needed")
+    with path.open("rb") as file:
+        return Checkpoint(path, header, tensors, hashlib.file_digest(file, "sha256").hexdigest())
+
+
+def _read_safetensors(path: Path) -> tuple[Header, dict[str, Tensor]]:
     try:
         with safetensors.safe_open(path, "pt") as file:
             text = (file.metadata() or {}).get("motivic")
@@ -117,9 +137,7 @@ def load_checkpoint(path: Path, kind: str | None = None) -> Checkpoint:
         raise InputError(f"{path}: damaged, or not a safetensors checkpoint ({error})") from error
     if header.tensors_sha256 != _digest(tensors):
         raise InputError(f"{path}: damaged: the weights do not match their checksum")
-    if kind not in (None, header.kind):
-        raise InputError(f"{path}: holds a {header.kind} model, where a {kind} model is needed")
-    return Checkpoint(path, header, tensors, hashlib.sha256(path.read_bytes()).hexdigest())
+    return header, tensors
 
 
 def _digest(tensors: Mapping[str, Tensor]) -> str:
@@ -153,17 +171,28 @@ def fold_paths(folder: Path, fold: int | None) -> list[Path]:
     return paths
 
 
+def checkpoint_paths(name_or_path: str | Path, fold: int | None) -> list[Path]:
+    """The files behind a shipped name, a checkpoint, a folder of them, or a path with {fold}."""
+    text = str(name_or_path)
+    if "{fold}" in text:
+        folds = range(FOLDS) if fold is None else [fold]
+        named = [(Path(text.replace("{fold}", str(each))), each) for each in folds]
+        return [fold_path(path, each) if path.is_dir() else path for path, each in named]
+    if name_or_path in SHIPPED:
+        text = str(shipped("checkpoints") / SHIPPED[text])
+    return fold_paths(Path(text), fold) if Path(text).is_dir() else [Path(text)]
+
+
 def load_filter(
     name_or_path: str | Path, fold: int | None = None, device: str = "cpu"
 ) -> NoteFilter:
-    """A trained filter, from a shipped name, a checkpoint, or a folder of ``foldK.safetensors``.
+    """A trained filter, from anything that `checkpoint_paths` takes.
 
     Without ``fold``, the folds of a shipped model or of a folder are averaged.
     """
     if name_or_path in FILTERS:
         return resolve_name(FILTERS[str(name_or_path)]).shipped(fold, device)
-    path = Path(name_or_path)
-    paths = fold_paths(path, fold) if path.is_dir() else [path]
+    paths = checkpoint_paths(name_or_path, fold)
     kind = load_checkpoint(paths[0]).header.kind
     if kind not in FILTERS:
         raise InputError(f"{paths[0]}: holds a {kind} model, which is not a note filter")

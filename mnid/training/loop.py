@@ -66,11 +66,7 @@ def fit(
         devices=hardware.devices,
         num_nodes=hardware.nodes,
         precision=hardware.precision,
-        strategy=(
-            DDPStrategy(find_unused_parameters=True)
-            if hardware.devices * hardware.nodes > 1
-            else "auto"
-        ),
+        strategy=(DDPStrategy(find_unused_parameters=True) if hardware.processes > 1 else "auto"),
         max_epochs=settings.epochs,
         gradient_clip_val=settings.clip_norm,
         reload_dataloaders_every_n_epochs=1,

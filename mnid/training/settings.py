@@ -21,6 +21,11 @@ class Hardware(Settings, frozen=True):
     nodes: Count = 1
     precision: Literal["32-true", "bf16-mixed"] = "32-true"
 
+    @property
+    def processes(self) -> int:
+        """One for each device of each node."""
+        return self.devices * self.nodes
+
 
 class FitSettings(Settings, frozen=True):
     """One run of AdamW.

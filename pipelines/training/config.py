@@ -1,6 +1,6 @@
 """Reads a training config: versioned YAML whose ``procedure`` key says what the others mean."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from importlib.util import find_spec
 from pathlib import Path
 from pkgutil import resolve_name
@@ -29,8 +29,11 @@ class Procedure(Protocol):
         ...
 
 
-def load_procedure(config: str | Path, overrides: Iterable[str] = ()) -> Procedure:
-    """The procedure of a config file or a shipped config's name, with ``KEY=VALUE`` overrides."""
+def load_procedure(config: str | Path, overrides: Mapping[str, object] | None = None) -> Procedure:
+    """The procedure of a config file or a shipped config's name.
+
+    ``overrides`` maps keys such as "fit.epochs" to values, or to their YAML text.
+    """
     path = _find(config)
     try:
         keys = yaml.safe_load(path.read_bytes())
@@ -38,12 +41,12 @@ def load_procedure(config: str | Path, overrides: Iterable[str] = ()) -> Procedu
         raise InputError(f"{path}: {' '.join(str(error).split())}") from error
     if not isinstance(keys, dict) or keys.pop("version", None) != FORMAT_VERSION:
         raise InputError(f"{path}: a training config needs the line 'version: {FORMAT_VERSION}'")
-    for override in overrides:
-        _apply(override, keys)
+    for key, value in (overrides or {}).items():
+        _apply(key, value, keys)
     if (name := str(keys.pop("procedure", None))) not in PROCEDURES:
         raise InputError(f"{path}: 'procedure' must be one of {', '.join(PROCEDURES)}")
     if not find_spec("lightning"):
-        raise MotivicError("training needs Lightning: pip install 'motivic[train]'")
+        raise MotivicError("training needs the extra: pip install '.[train]' in Motivic's folder")
     try:
         # Not strict, because YAML reads 2e-5 as text.
         return msgspec.convert(
@@ -56,7 +59,7 @@ def load_procedure(config: str | Path, overrides: Iterable[str] = ()) -> Procedu
 def _find(config: str | Path) -> Path:
     if Path(config).is_file():
         return Path(config)
-    if (path := shipped("configs") / f"{config}.yaml").is_file():
+    if (path := shipped("configs") / f"{str(config).removesuffix('.yaml')}.yaml").is_file():
         return path
     names = sorted(
         path.stem
@@ -66,18 +69,21 @@ def _find(config: str | Path) -> Path:
     raise InputError(f"{config}: no such file, nor a shipped config ({', '.join(names)})")
 
 
-def _apply(override: str, keys: dict[str, Any]) -> None:
-    key, equals, text = override.partition("=")
-    if not equals:
-        raise ParameterError(f"--set {override}: expected KEY=VALUE")
+def _apply(key: str, value: object, keys: dict[str, Any]) -> None:
     *sections, last = key.split(".")
     for section in sections:
         if keys.get(section) is None:
             keys[section] = {}
         keys = keys[section]
         if not isinstance(keys, dict):
-            raise ParameterError(f"--set {override}: '{section}' has no keys of its own")
+            raise ParameterError(f"--set {key}: '{section}' has no keys of its own")
+    if not isinstance(value, str):
+        keys[last] = value
+        return
     try:
-        keys[last] = yaml.safe_load(text)
-    except yaml.YAMLError as error:
-        raise ParameterError(f"--set {override}: the value is not valid YAML") from error
+        parsed = yaml.safe_load(value)
+    except yaml.YAMLError:
+        parsed = value
+    # Other values stay text until their key's type is known, so that a folder may be called 2027.
+    is_structure = isinstance(parsed, list | dict) and "{fold}" not in value
+    keys[last] = parsed if is_structure or parsed is None else value

@@ -1,0 +1,1 @@
+"""MidiBERT (Chou et al., 2021): a BERT over compound-word tokens, fine-tuned to mark notes."""

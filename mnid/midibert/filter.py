@@ -1,0 +1,106 @@
+"""Fine-tuning MidiBERT to mark motif notes, and marking them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from mnid.checkpoint import Checkpoint
+from mnid.midibert.model import MOTIF, OTHER, PADDING, UNUSED, MidiBertConfig, MidiBertForNotes
+from mnid.midibert.tokens import (
+    HIGHEST_PITCH,
+    LOWEST_PITCH,
+    PITCH_FIELD,
+    cut,
+    pad_word,
+    tokenise,
+    transposed,
+)
+from mnid.models import ENCODER, MidiBertModel
+from mnid.network import NetworkFilter, NoteNetwork
+from scoreio.arrays import Ints, Mask
+from scoreio.score import Score
+
+_OCTAVE_MOVES, _OCTAVE_CHANCES = (12, -12, 0), (0.25, 0.375, 0.375)
+_LOWEST_MOVED_PITCH = 24
+_WORDS_AT_ONCE = 1024
+
+
+class MidiBertNetwork(NoteNetwork):
+    """Cuts scores into windows for ``transformer``."""
+
+    model: MidiBertModel
+
+    def __init__(self, model: MidiBertModel) -> None:
+        super().__init__(model)
+        self.transformer = MidiBertForNotes(MidiBertConfig(**model.sizes()))
+
+    def start_from(self, checkpoint: Checkpoint) -> None:
+        checkpoint.restore(self.transformer.midibert if checkpoint.header.kind == ENCODER else self)
+
+    def examples(
+        self, score: Score, labels: Mask, generator: np.random.Generator
+    ) -> list[tuple[Ints, Ints]]:
+        model, size = self.model, self.model.max_position_embeddings
+        versions = [tokenise(score, model.fields, scale) for scale in model.bar_scales]
+        if model.octave_copies and (move := generator.choice(_OCTAVE_MOVES, p=_OCTAVE_CHANCES)):
+            moved = np.clip(score.pitch + move, _LOWEST_MOVED_PITCH, HIGHEST_PITCH) - LOWEST_PITCH
+            versions.append(versions[0].copy())
+            versions[-1][~labels, PITCH_FIELD] = moved[~labels]
+        classes = np.where(labels, MOTIF, OTHER)
+        return [
+            window
+            for words in versions
+            for offset in (0, size // 2)
+            for window in zip(
+                cut(words, size, offset, pad_word(model.fields)),
+                cut(classes, size, offset, PADDING),
+                strict=True,
+            )
+        ]
+
+    def collate(
+        self, examples: list[tuple[Ints, Ints]], generator: np.random.Generator
+    ) -> list[Tensor]:
+        words, classes = map(np.stack, zip(*examples, strict=True))
+        words = transposed(words, self.model.transposition, generator)
+        return [torch.from_numpy(words), torch.from_numpy(classes)]
+
+    def loss(self, batch: list[Tensor]) -> Tensor:
+        words, classes = batch
+        real = classes != PADDING
+        losses = functional.cross_entropy(
+            self.transformer(words)[real].float(), classes[real], reduction="none"
+        )
+        return (losses * torch.where(classes[real] == MOTIF, self.model.motif_weight, 1)).mean()
+
+    def logits(self, score: Score) -> Tensor:
+        size = self.model.max_position_embeddings
+        return self._logits(score, (0, size // 4, size // 2))
+
+    def quick_logits(self, score: Score) -> Tensor:
+        return self._logits(score, (0,))
+
+    def _logits(self, score: Score, offsets: Sequence[int]) -> Tensor:
+        """How far the motif classes lead the others, on average over the offsets."""
+        fields, size = self.model.fields, self.model.max_position_embeddings
+        words, passes = tokenise(score, fields), []
+        for offset in offsets:
+            windows = self.tensor(cut(words, size, offset, pad_word(fields)))
+            batches = windows.split(max(_WORDS_AT_ONCE // size, 1))
+            logits = torch.cat([self.transformer(batch) for batch in batches]).flatten(0, 1)
+            logits = logits[offset : offset + len(score)].float().cpu()
+            # As in the original, a pass that finds no motif note is raised until one ties.
+            lead = logits[:, [MOTIF, UNUSED]].amax(1) - logits[:, OTHER]
+            logits[:, [MOTIF, UNUSED]] -= lead.max().clamp(max=0)
+            passes.append(logits)
+        mean = torch.stack(passes).mean(0)
+        return mean[:, [MOTIF, UNUSED]].amax(1) - mean[:, [PADDING, OTHER]].amax(1)
+
+
+class MidiBertFilter(NetworkFilter):
+    """Keeps the notes that MidiBERT marks."""
+
+    MODEL = MidiBertModel
