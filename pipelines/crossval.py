@@ -2,6 +2,7 @@
 
 import platform
 import time
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,15 +11,15 @@ from mnid.metrics import note_metrics
 from pipelines.datasets import DATASETS, Piece, load_dataset
 from pipelines.datasets.variants import VARIANTS
 from pipelines.discovery import Pipeline
-from pipelines.outputs import check_outputs
+from pipelines.outputs import check_outputs, joined
 from pipelines.progress import track
 from pipelines.recipe import Recipe
 from pipelines.registry import stored_probability_files
-from pipelines.runs import RUN_FILE, PieceResult, Run
+from pipelines.runs import RUN_FILE, PieceResult, Run, load_run
 from pipelines.versions import version_of
 from pipelines.workers import Workers
 from rpd.metrics import evaluate
-from scoreio.errors import OutputError, ParameterError
+from scoreio.errors import LimitError, OutputError, ParameterError
 from scoreio.files import write_whole
 from scoreio.note_csv import write_note_csv
 from scoreio.save import WRITERS
@@ -52,8 +53,18 @@ def cross_validate(
     }
     for piece in pieces:
         _refuse_if_seen(piece, pipelines[piece.fold])
+    settings = pipelines[pieces[0].fold].description | {"fold": recipe.fold}
+    del settings["weights"]
+    run = Run(
+        dataset=str(dataset),
+        variants=variants,
+        settings=settings,
+        weights={k: v for each in pipelines.values() for k, v in each.provenance.weights.items()},
+        versions={"python": platform.python_version()} | {x: version_of(x) for x in _LIBRARIES},
+        pieces=(),
+    )
     if out_dir:
-        _check_folder(out_dir, dataset, recipe, pieces)
+        _check_folder(out_dir, run, recipe, pieces)
 
     trial = _Trial(pipelines, variants, keep_predictions=out_dir is not None)
     results = {}
@@ -66,16 +77,7 @@ def cross_validate(
             for name, data in files.items():
                 write_whole(out_dir / name, data)
 
-    settings = pipelines[pieces[0].fold].description | {"fold": recipe.fold}
-    del settings["weights"]
-    run = Run(
-        dataset=str(dataset),
-        variants=variants,
-        settings=settings,
-        weights={k: v for each in pipelines.values() for k, v in each.provenance.weights.items()},
-        versions={"python": platform.python_version()} | {x: version_of(x) for x in _LIBRARIES},
-        pieces=tuple(results[piece.name] for piece in pieces),
-    )
+    run = replace(run, pieces=tuple(results[piece.name] for piece in pieces))
     if out_dir:
         write_whole(out_dir / RUN_FILE, run.to_json())
     return run
@@ -109,7 +111,10 @@ class _Trial:
         )
         files = {}
         if self.keep_predictions:
-            files[_PATTERNS_FILE.format(piece.name)] = b"".join(WRITERS[".json"](analysis))
+            try:
+                files[_PATTERNS_FILE.format(piece.name)] = joined(WRITERS[".json"](analysis))
+            except LimitError as error:
+                warnings.warn(f"{piece.name}: scored, but not kept: {error}", stacklevel=1)
             if analysis.probability is not None:
                 table = write_note_csv(piece.score, analysis.probability, kept)
                 files[_NOTES_FILE.format(piece.name)] = table.encode()
@@ -136,10 +141,18 @@ def _refuse_if_seen(piece: Piece, pipeline: Pipeline) -> None:
         )
 
 
-def _check_folder(out_dir: Path, dataset: str | Path, recipe: Recipe, pieces: list[Piece]) -> None:
-    if dataset not in DATASETS and out_dir.resolve().is_relative_to(Path(dataset).resolve()):
+def _check_folder(out_dir: Path, run: Run, recipe: Recipe, pieces: list[Piece]) -> None:
+    if run.dataset not in DATASETS and out_dir.resolve().is_relative_to(
+        Path(run.dataset).resolve()
+    ):
         raise OutputError(f"{out_dir}: lies inside the dataset; choose another --out-dir")
     names = [name.format(piece.name) for name in (_PATTERNS_FILE, _NOTES_FILE) for piece in pieces]
     inputs = [piece.score.source for piece in pieces if piece.score.source]
     inputs += stored_probability_files(recipe.mnid, recipe.fold)
     check_outputs((out_dir / name for name in [RUN_FILE, *names]), inputs)
+    if (out_dir / RUN_FILE).exists():
+        old = load_run(out_dir)
+        if (old.dataset, old.variants, old.settings) != (run.dataset, run.variants, run.settings):
+            raise OutputError(
+                f"{out_dir}: holds a run with other settings; remove it or choose another --out-dir"
+            )

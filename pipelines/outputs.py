@@ -1,11 +1,15 @@
-"""Checks on output paths, made before any long work."""
+"""Checks on outputs: their paths before any long work, and their size."""
 
+import io
 import os
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from scoreio.errors import OutputError
+from scoreio.errors import LimitError, OutputError
+from scoreio.files import MEGABYTE
+
+MAX_SENT_BYTES = 500 * MEGABYTE
 
 
 def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path] = ()) -> None:
@@ -24,6 +28,19 @@ def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path] = ()) -> None:
                 tempfile.TemporaryFile(dir=folder).close()
         except OSError as error:
             raise OutputError(f"{path}: cannot be written: {error.strerror}") from error
+
+
+def joined(chunks: Iterable[bytes]) -> bytes:
+    """A result file in memory, for a worker to send back."""
+    whole = io.BytesIO()
+    for chunk in chunks:
+        whole.write(chunk)
+        if whole.tell() > MAX_SENT_BYTES:
+            raise LimitError(
+                f"its result is past the limit of {MAX_SENT_BYTES // MEGABYTE} MB for --out-dir; "
+                "keep fewer patterns with --top, or use discover -o"
+            )
+    return whole.getvalue()
 
 
 def _identity(path: Path) -> tuple[int, int]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from pipelines.inputs import Reading
+from pipelines.outputs import joined
 from pipelines.versions import version_of
 from scoreio.analysis import Analysis
 from scoreio.errors import MotivicError
@@ -80,7 +81,7 @@ class Batch:
             return failed
         try:
             analysis = self.job(self._load(task))
-            files = {each: b"".join(self.write(analysis, each)) for each in self.extensions}
+            files = {each: joined(self.write(analysis, each)) for each in self.extensions}
             return Outcome(task.path, task.digest, files, self.summarise(analysis))
         except MotivicError as error:
             cause = str(error).removeprefix(f"{task.path}: ")

@@ -62,7 +62,16 @@ def test_a_saved_run_has_its_figures_predictions_and_settings(dataset, tmp_path)
     assert again == run.pieces[2].metrics
     assert motivic.crossval(dataset, "none", mnid=out / "notes").notes == run.notes
     assert "is an input" in refusal_of(*command, "--mnid", out / "notes", "--out-dir", out)
+    assert "other settings" in refusal_of(*command, "--out-dir", out)
     assert "inside the dataset" in refusal_of(*command, "--out-dir", dataset / "run")
+
+
+def test_a_result_too_large_to_keep_is_still_scored(dataset, tmp_path, monkeypatch):
+    monkeypatch.setattr("pipelines.outputs.MAX_SENT_BYTES", 100)
+    with pytest.warns(UserWarning, match="scored, but not kept.*--top"):
+        motivic.crossval(dataset, toys.METHOD, out_dir=tmp_path / "run")
+    assert list(toys.contents(tmp_path / "run")) == ["run.json"]
+    assert load_run(tmp_path / "run").f1("three_layer") == 1
 
 
 def test_the_table_lists_each_piece_on_request(dataset):
