@@ -10,7 +10,7 @@ def compare(
     runs: Annotated[
         list[Path],
         typer.Argument(
-            metavar="RUN...", help="Folders from crossval --out-dir. The first is the baseline."
+            metavar="RUN", help="Folders from crossval --out-dir. The first is the baseline."
         ),
     ],
     style: Annotated[

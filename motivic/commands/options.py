@@ -15,9 +15,7 @@ _READING, _SEARCH, _OUTPUT, _WORKERS = "Reading", "Search", "Output", "Workers"
 
 Scores = Annotated[
     list[Path],
-    Argument(
-        metavar="SCORE...", help="MusicXML, kern, MEI, MIDI or CSV files, or folders of them."
-    ),
+    Argument(metavar="SCORE", help="MusicXML, kern, MEI, MIDI or CSV files, or folders of them."),
 ]
 
 Repeats = Annotated[

@@ -24,13 +24,14 @@ def run_batch(
     inputs: Sequence[Path],
     out_dir: Path,
     workers: Workers,
-    on_failure: Callable[[str], object],
+    say: Callable[[str], object],
     other_inputs: Sequence[Path] = (),
 ) -> tuple[dict[Path, Entry], int]:
     """Write the results of each score in ``inputs``, which may include folders, into ``out_dir``.
 
-    Returns each score's entry, and how many were finished already. `SUMMARY_FILE` and `INDEX_FILE`
-    are left free for the caller, and ``other_inputs`` are never overwritten.
+    ``say`` is told of each failure and warning. `SUMMARY_FILE` and `INDEX_FILE` are left free for
+    the caller, and ``other_inputs`` are never overwritten. Returns each score's entry, and how many
+    were finished already.
     """
     ledger = Ledger(out_dir)
     sources = _sources(inputs, out_dir, ledger)
@@ -55,8 +56,10 @@ def run_batch(
         entry = Entry(old.source, old.name, old.files, error=outcome.error)
         # First forget the old results, so that a kill cannot leave new ones passing for them.
         ledger.record(entry)
+        for caution in outcome.cautions:
+            say(caution)
         if outcome.error:
-            on_failure(outcome.error)
+            say(outcome.error)
             continue
         for extension, data in outcome.files.items():
             write_whole(out_dir / (entry.name + extension), data)

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import tempfile
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -46,12 +47,13 @@ class Task:
 
 @dataclass(frozen=True)
 class Outcome:
-    """A task's result files by extension, and its row of the summary; or why it failed."""
+    """A task's result files by extension, its summary and its reader's warnings; or why it failed."""
 
     path: Path
     digest: str
     files: dict[str, bytes] = field(default_factory=dict)
     summary: dict[str, str | int] = field(default_factory=dict)
+    cautions: tuple[str, ...] = ()
     error: str = ""
 
 
@@ -80,20 +82,28 @@ class Batch:
         if task.error:
             return failed
         try:
-            analysis = self.job(self._load(task))
+            score, cautions = self._load(task)
+            analysis = self.job(score)
             files = {each: joined(self.write(analysis, each)) for each in self.extensions}
-            return Outcome(task.path, task.digest, files, self.summarise(analysis))
+            return Outcome(task.path, task.digest, files, self.summarise(analysis), cautions)
         except MotivicError as error:
             cause = str(error).removeprefix(f"{task.path}: ")
         except Exception as error:  # A fault met in one score must not cost the night's work.
             cause = f"{type(error).__name__}: {error}"
         return replace(failed, error=f"{task.path}: {cause}")
 
-    def _load(self, task: Task) -> Score:
+    def _load(self, task: Task) -> tuple[Score, tuple[str, ...]]:
+        """Readers need a file, so they get a copy; their messages are made to name the original."""
         with tempfile.TemporaryDirectory() as folder:
             copy = Path(folder, task.path.name)
             copy.write_bytes(task.data)
+
+            def renamed(message: object) -> str:
+                return str(message).replace(str(copy), str(task.path))
+
             try:
-                return replace(self.reading.read(copy), source=task.path)
+                with warnings.catch_warnings(record=True) as caught:
+                    score = replace(self.reading.read(copy), source=task.path)
             except MotivicError as error:
-                raise MotivicError(str(error).replace(str(copy), str(task.path))) from error
+                raise MotivicError(renamed(error)) from error
+        return score, tuple(renamed(each.message) for each in caught)

@@ -4,12 +4,14 @@ import shutil
 import subprocess
 import sys
 import time
+import warnings
 from pathlib import Path
 
 import pytest
 from lxml import html
 
 from pipelines.batch.ledger import LEDGER_FILE, Ledger
+from scoreio.load import load_score
 from tests.motivic.command_line import motivic, refusal_of
 from tests.pipelines import toys
 
@@ -66,6 +68,19 @@ def test_bad_files_are_reported_and_the_rest_go_on(corpus, out):
     assert finished.err.splitlines()[:-1] == errors
     assert [row["error"] for row in summary(out) if not row["result"]] == errors
     assert len(list(out.glob("*.json"))) == 3
+
+
+def test_a_readers_warning_names_the_users_file(corpus, out, monkeypatch):
+    def doubtful(path, repeats):
+        warnings.warn(f"{path}: doubtful", stacklevel=1)
+        return load_score(path)
+
+    monkeypatch.setattr("pipelines.inputs.load_score", doubtful)
+    finished = motivic(*command(corpus / "piece0.csv", out))
+    assert (finished.status, finished.err.split("\n")[0]) == (
+        0,
+        f"{corpus / 'piece0.csv'}: doubtful",
+    )
 
 
 def test_only_what_changed_is_done_again(corpus, out):
