@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 import numba
 from numba.core.caching import CompileResultCacheImpl, FunctionCache
+from numba.core.runtime import rtsys
 from numba.core.types import unliteral
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -67,7 +68,12 @@ class _KernelCache(FunctionCache):
     _impl_class = _SourceNamedFiles
 
     def load_overload(self, signature: Any, target_context: Any) -> Any:
-        loaded = super().load_overload(signature, target_context)
+        # The base class first imports all that compiling needs, SciPy included: a fifth of a
+        # second. Code that is compiled already needs only the memory runtime.
+        rtsys.initialize(target_context)
+        loaded = None
+        with self._guard_against_spurious_io_errors():
+            loaded = self._load_overload(signature, target_context)
         if loaded is None:
             _announce_compiling()
         return loaded

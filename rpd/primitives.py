@@ -6,6 +6,8 @@ A bit set is an array of 64-bit words; member i is bit ``i & 63`` of word ``i >>
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
+from numba.core import cgutils, types
 from numba.extending import intrinsic
 
 from rpd.jit import inner, kernel
@@ -18,6 +20,21 @@ _GOLDEN_RATIO = -0x61C8864680B583EB
 @intrinsic
 def count_bits(_: Any, word: Any) -> Any:
     return word(word), lambda context, builder, signature, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start loading ``array[index]`` into the cache. An index out of range does no harm."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        data = context.make_array(array)(context, builder, args[0]).data
+        address = builder.bitcast(builder.gep(data, [args[1]]), cgutils.voidptr_t)
+        read, keep, as_data = map(cgutils.int32_t, (0, 3, 1))
+        kind = ir.FunctionType(ir.VoidType(), [address.type, read.type, keep.type, as_data.type])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        builder.call(function, [address, read, keep, as_data])
+
+    return types.void(array, types.intp), generate
 
 
 @inner
@@ -80,6 +97,13 @@ def copy_into(target: np.ndarray, start: int, source: np.ndarray) -> int:
     for index in range(len(source)):
         target[start + index] = source[index]
     return start + len(source)
+
+
+def join_records(parts: list[np.ndarray]) -> np.ndarray:
+    """Concatenate as bytes, which NumPy does several times faster than field by field."""
+    if len(parts) == 1:
+        return parts[0]
+    return np.concatenate([part.view(np.uint8) for part in parts]).view(parts[0].dtype)
 
 
 @kernel

@@ -41,6 +41,7 @@ class Siatec:
 
 
 def _ranked(candidates: Candidates) -> Ints:
-    mtps = candidates.mtps.records[candidates.records["mtp"]]
-    first_points = candidates.mtps.numbers[mtps["start"]]
-    return np.lexsort((mtps["vector"], first_points, -ratios(candidates)))
+    """By falling ratio, to seven digits, then as met."""
+    # Positive floats sort as their bits do, so one integer holds both keys.
+    ratio_bits = ratios(candidates).astype(np.float32).view(np.int32).astype(np.int64)
+    return np.argsort((-ratio_bits << 32) + candidates.records["first_pair"])

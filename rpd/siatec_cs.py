@@ -38,6 +38,5 @@ class SiatecCS:
         return encoded_patterns(dataset, tecs, self.mode)
 
 
-def _order_met(candidates: Candidates, index: int) -> tuple[int, int]:
-    mtp = candidates.mtps.records[candidates.records["mtp"][index]]
-    return candidates.mtps.numbers[mtp["start"]], mtp["vector"]
+def _order_met(candidates: Candidates, index: int) -> int:
+    return candidates.records["first_pair"][index]

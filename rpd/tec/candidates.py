@@ -11,16 +11,16 @@ from typing import NamedTuple
 import numpy as np
 
 from rpd.jit import inner, kernel, view
-from rpd.primitives import with_room
+from rpd.primitives import join_records, prefetch, with_room
 from rpd.tec.covers import Marks, Tec, conjugate, count_covered, count_needed, new_marks
 from rpd.tec.limits import MAX_LOOKUPS, MAX_TRANSLATORS, TooLargeError
 from rpd.tec.mtps import Mtps, distinct_shapes, find_mtps, mtp_of, points_in
-from rpd.tec.points import Numbers, Points, contains, number_of
+from rpd.tec.points import Numbers, Points, contains, may_contain, number_of
 from rpd.threads import map_in_threads
 from scoreio.arrays import Ints, Rows
 
 JOB_PAIRS = 500_000
-RUN = 16
+RUN = 32
 
 CANDIDATE = np.dtype(
     [
@@ -29,6 +29,7 @@ CANDIDATE = np.dtype(
         ("anchor_count", np.int32),
         ("covered", np.int32),
         ("cost", np.int32),  # points and translators, less the zero vector
+        ("first_pair", np.uint32),  # the MTP's first point and its image, which order it as met
         ("is_conjugate", np.int32),
     ]
 )
@@ -79,9 +80,7 @@ def find_candidates(points: Points, search: Search) -> Candidates:
             raise TooLargeError(f"look up over {MAX_LOOKUPS:,} points, as the music is so regular")
         if anchor_count > MAX_TRANSLATORS:
             raise TooLargeError(f"find over {MAX_TRANSLATORS:,} occurrences")
-    if jobs > 1:
-        records, anchors = np.concatenate(all_records), np.concatenate(all_anchors)
-    return Candidates(points, mtps, records, anchors)
+    return Candidates(points, mtps, join_records(all_records), np.concatenate(all_anchors))
 
 
 @view
@@ -99,19 +98,22 @@ def _find(
 ) -> tuple[np.ndarray, Numbers, int, float]:
     records, anchors = np.empty(0, CANDIDATE), np.empty(0, np.uint16)
     places, marks = np.empty(len(points.codes), np.int64), new_marks(len(points.codes))
+    extents = np.empty(RUN, np.int32)
     count = anchor_count = lookups = 0
     least_ratio = search.least_ratio
     for run in range(job * RUN, len(shapes), jobs * RUN):
         records = with_room(records, count + 2 * RUN)
         anchors = with_room(anchors, anchor_count + RUN * len(places))
-        for mtp in shapes[run : run + RUN]:
-            found, looked_up = _sift(points, mtps, mtp, least_ratio, places)
+        _look_up_extents(mtps, shapes[run : run + RUN], extents)
+        for k, mtp in enumerate(shapes[run : run + RUN]):
+            pattern = points_in(mtps, mtp)
+            beginnings = points_in(mtps, extents[k])
+            found, looked_up = _sift(points, pattern, beginnings, least_ratio, places)
             lookups += looked_up
             if not found or lookups > allowance:
                 continue
-            for k in range(found):
-                anchors[anchor_count + k] = number_of(points, places[k])
-            pattern = points_in(mtps, mtp)
+            for translator in range(found):
+                anchors[anchor_count + translator] = number_of(points, places[translator])
             tec = Tec(pattern, anchors[anchor_count:][:found], points.codes[pattern[0]])
             covered, costs = _measure(points, tec, search, marks)
             before = count
@@ -120,6 +122,8 @@ def _find(
                     new = records[count]
                     new.mtp, new.anchor_start, new.anchor_count = mtp, anchor_count, found
                     new.covered, new.cost, new.is_conjugate = covered, costs[form], form
+                    image = number_of(points, tec.origin + mtps.records[mtp].vector)
+                    new.first_pair = pattern[0] * 2**16 + image
                     count += 1
                     if search.best_only:
                         least_ratio = covered / costs[form]
@@ -130,25 +134,36 @@ def _find(
 
 
 @inner
+def _look_up_extents(mtps: Mtps, shapes: Rows, extents: Rows) -> None:
+    """Each of these misses the cache; done together, they wait for memory at the same time."""
+    for k in range(len(shapes)):
+        extents[k] = mtp_of(mtps, mtps.records[shapes[k]].extent)
+        prefetch(mtps.numbers, mtps.records[shapes[k]].start)
+        prefetch(mtps.numbers, mtps.records[extents[k]].start)
+        prefetch(mtps.numbers, mtps.records[extents[k]].start + 32)
+
+
+@inner
 def _sift(
-    points: Points, mtps: Mtps, mtp: int, least_ratio: float, places: Ints
+    points: Points, pattern: Numbers, beginnings: Numbers, least_ratio: float, places: Ints
 ) -> tuple[int, int]:
-    """Put in ``places`` the code at which each occurrence of an MTP begins.
+    """Put in ``places`` the code of each of the ``beginnings`` at which an MTP occurs.
 
     Returns their number, or 0 if they are too few for the ratio, and the points looked up.
     """
-    codes, pattern = points.codes, points_in(mtps, mtp)
+    codes = points.codes
     if len(pattern) <= least_ratio:
         return 0, 0
     fewest = least_ratio * (len(pattern) - 1) / (len(pattern) - least_ratio) - 1e-6
-    beginnings = points_in(mtps, mtp_of(mtps, mtps.records[mtp].extent))
-    count, lookups = len(beginnings), 0
-    if count < fewest:
+    if len(beginnings) < fewest:
         return 0, 0
-    for k in range(count):
-        places[k] = codes[beginnings[k]]
+    step, count, lookups = codes[pattern[len(pattern) // 2]] - codes[pattern[0]], 0, len(beginnings)
+    for number in beginnings:
+        places[np.uint32(count)] = codes[number]
+        count += may_contain(points, codes[number] + step)
     for number in pattern[1:-1]:
-        if count == 2:  # the pattern itself, and its translation by the MTP's vector
+        # Two always stay: the pattern itself, and its translation by the MTP's vector.
+        if count < fewest or count == 2:
             break
         step, kept = codes[number] - codes[pattern[0]], 0
         for place in places[:count]:
@@ -156,9 +171,7 @@ def _sift(
             kept += contains(points, place + step)
         lookups += count
         count = kept
-        if count < fewest:
-            return 0, lookups
-    return count, lookups
+    return count if count >= fewest else 0, lookups
 
 
 @inner

@@ -12,13 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rpd.jit import inner, kernel, view
-from rpd.primitives import home_slot, scramble, with_room
+from rpd.primitives import home_slot, join_records, scramble, with_room
 from rpd.tec.limits import MAX_MTPS, TooLargeError
 from rpd.tec.points import Numbers
 from rpd.threads import map_in_threads
 from scoreio.arrays import Ints, Rows
 
-BAND_PAIRS = 2**14
+BAND_PAIRS = 2**15
 BAND_PAIRS_PER_POINT = 32
 JOB_BANDS = 16
 
@@ -64,7 +64,7 @@ def find_mtps(codes: Ints) -> Mtps:
         count += len(part)
         if count > MAX_MTPS:
             raise TooLargeError(f"find over {MAX_MTPS:,} translatable patterns")
-    records = parts[0] if len(parts) == 1 else np.concatenate(parts)
+    records = join_records(parts)
     mtps = Mtps(records, numbers, _empty_index(count))
     _index_vectors(mtps)
     return mtps
@@ -234,14 +234,13 @@ def _distinct_shapes(codes: Ints, mtps: Mtps, least_length: int, by_shape: Rows)
         if by_shape[slot] == NONE:
             by_shape[slot], shapes[count] = count, index
             count += 1
-        elif first_pair(mtps, index) < first_pair(mtps, shapes[by_shape[slot]]):
+        elif _first_pair(mtps, index) < _first_pair(mtps, shapes[by_shape[slot]]):
             shapes[by_shape[slot]] = index
     return shapes[:count]
 
 
 @inner
-def first_pair(mtps: Mtps, index: int) -> tuple[int, int]:
-    """Orders MTPs as they are met when the pairs of points are visited in order."""
+def _first_pair(mtps: Mtps, index: int) -> tuple[int, int]:
     return mtps.numbers[mtps.records[index].start], mtps.records[index].vector
 
 

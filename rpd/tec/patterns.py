@@ -42,9 +42,11 @@ class TecPatterns(PatternSet):
         return np.diff(ends[offsets_of(counts)])
 
     def take(self, indices: ArrayLike) -> Patterns:
-        chosen = np.arange(len(self))[np.asarray(indices, np.int64)]
+        chosen = np.array(indices, np.int64)
+        note_count = self._note_counts[chosen].sum()
+        chosen[chosen < 0] += len(self)
         offsets = offsets_of(self.tecs.offsets[2 * chosen + 2] - self.tecs.offsets[2 * chosen + 1])
-        return Patterns(*self._list(chosen, offsets[-1], self._note_counts[chosen].sum()), offsets)
+        return Patterns(*self._list(chosen, offsets[-1], note_count), offsets)
 
     def renumbered(self, rows: Ints) -> Self:
         return replace(self, rows=rows[self.rows])

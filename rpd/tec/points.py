@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from rpd.jit import inner, kernel
 from rpd.primitives import counting_order, scramble
 from rpd.settings import check_size
-from scoreio.arrays import Ints
+from scoreio.arrays import Ints, Mask
 from scoreio.errors import InputError
 from scoreio.score import Score
 
@@ -28,13 +28,15 @@ class Points(NamedTuple):
     """Rising codes, and a perfect hash from a code to its number.
 
     The methods spend most of their time asking whether a point exists. With no collisions the
-    answer needs no branch, which the processor could not predict.
+    answer needs no branch, which the processor could not predict. ``sieve`` is a Bloom filter that
+    gives most of the noes in half the time.
     """
 
     codes: Ints
     multiplier: int
     displacements: NDArray[np.uint32]
     numbers: Numbers
+    sieve: Mask
 
 
 class Dataset(NamedTuple):
@@ -67,7 +69,8 @@ def decode(codes: Ints) -> Ints:
 def points_of(codes: Ints) -> Points:
     buckets = 1 << len(codes).bit_length()
     tables = np.zeros(buckets, np.uint32), np.zeros(2 * buckets, np.uint16)
-    return Points(codes, _fill_tables(codes, *tables), *tables)
+    sieve = np.zeros(16 * buckets, bool)
+    return Points(codes, _fill_tables(codes, *tables, sieve), *tables, sieve)
 
 
 @inner
@@ -93,6 +96,16 @@ def contains(points: Points, code: int) -> bool:
 
 
 @inner
+def may_contain(points: Points, code: int) -> bool:
+    return points.sieve[_sieve_slot(points, code)]
+
+
+@inner
+def _sieve_slot(points: Points, code: int) -> int:
+    return np.uint32(code * points.multiplier >> 40 & len(points.sieve) - 1)
+
+
+@inner
 def segment(points: Points, first_code: int, last_code: int) -> tuple[int, int]:
     """The range of points from the onset of one point to that of another, ends included."""
     codes = points.codes
@@ -105,14 +118,14 @@ def segment(points: Points, first_code: int, last_code: int) -> tuple[int, int]:
 
 
 @kernel
-def _fill_tables(codes: Ints, displacements: NDArray[np.uint32], numbers: Numbers) -> int:
+def _fill_tables(codes: Ints, displacements: NDArray[np.uint32], numbers: Numbers, sieve: Mask) -> int:
     """Try multipliers until every bucket can be displaced to free slots; return the one."""
     buckets, order = np.empty(len(codes), np.int64), np.empty(len(codes), np.int64)
     ends, taken = np.empty(len(displacements), np.int64), np.empty(len(numbers), np.int64)
     attempt = 0
     while True:
         attempt += 1
-        points = Points(codes, scramble(attempt) | 1, displacements, numbers)
+        points = Points(codes, scramble(attempt) | 1, displacements, numbers, sieve)
         for number in range(len(codes)):
             buckets[number] = _hash(points, codes[number])[0]
         ends[:] = taken[:] = 0
@@ -124,6 +137,8 @@ def _fill_tables(codes: Ints, displacements: NDArray[np.uint32], numbers: Number
                 break
             start = ends[bucket]
         else:
+            for code in codes:
+                sieve[_sieve_slot(points, code)] = True
             return points.multiplier
 
 
