@@ -109,6 +109,7 @@ def _placed(rows: list[_Row]) -> tuple[list[tuple[int, int, _Text | System]], in
             if cell.text:
                 y += _LINE[cell.text.style]
                 placed.append((x, y, cell.text))
+            y += _GUTTER // 4 * bool(cell.systems)
             for system in cell.systems:
                 placed.append((x, y, system))
                 y += system.box[3]

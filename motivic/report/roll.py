@@ -22,7 +22,7 @@ MOST_LINES = 6
 
 _INK = "#59616b"
 _LABEL_COLUMNS = 28
-_BAND_SEMITONES = 4.5
+_BAND_HEIGHT = 1.7  # in lines of text
 _STYLE = {
     "font.size": 7,
     "axes.linewidth": 0.5,
@@ -127,7 +127,7 @@ def _draw_labels(axes: Axes, view: View, panel: Panel, start: int, stop: int) ->
                     taken.append((x, y))
                     style = {"color": shown.colour, "size": 6, "weight": "bold", "va": "bottom"}
                     axes.text(x, y + 0.7, shown.label, in_layout=False, **style)
-        top += _BAND_SEMITONES * patterns[0].is_band
+        top += _BAND_HEIGHT * height * patterns[0].is_band
     axes.set_ylim(bottom, top)
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from motivic.motifs import Motif
+from rpd.relations import relation
 from scoreio.arrays import Ints, Mask, Rows, ranges
 from scoreio.metre import bar_and_beat
 from scoreio.score import Score
-from scoreio.spelling import interval_name
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,10 +53,12 @@ class StatementMaker:
             notes += len(rows)
             written = self._written(rows)
             is_prototype = occurrence is motif.prototype
-            relation = occurrence.relation or self._relation(motif.prototype.rows, occurrence.rows)
+            form = occurrence.relation or relation(
+                self._score, motif.prototype.rows, occurrence.rows
+            )
             anchor = self._anchor_of(written)
             statements.append(
-                Statement(rows, written, anchor, self._place(anchor), relation, is_prototype)
+                Statement(rows, written, anchor, self._place(anchor), form, is_prototype)
             )
         return statements, len(visible) - len(statements)
 
@@ -88,20 +90,3 @@ class StatementMaker:
             + f", beat {beat:g}" * bool(beat != 1)
             + f", {part}" * bool(part)
         )
-
-    def _relation(self, model: Rows, rows: Rows) -> str:
-        """For methods that do not say."""
-        score = self._score
-        if len(rows) != len(model) or np.ptp(score.onset[rows] - score.onset[model]):
-            return "varied"
-        semitones = score.pitch[rows] - score.pitch[model]
-        steps = score.morphetic[rows] - score.morphetic[model]
-        if not semitones.any():
-            return "exact"
-        direction = "up" if semitones.sum() > 0 else "down"
-        if not np.ptp(semitones):
-            interval = interval_name(semitones[0], steps[0])
-            return f"transposed {direction} {'an' if interval[0] in 'ao' else 'a'} {interval}"
-        if steps.any() and not np.ptp(steps):
-            return f"transposed {direction} along the scale"
-        return "varied" if np.ptp(score.morphetic[rows] + score.morphetic[model]) else "inverted"

@@ -46,8 +46,7 @@ class Shown:
     def forms(self) -> str:
         """Such as "2 exact, 3 transposed"."""
         kinds = Counter(each.relation.split()[0].rstrip(",") for each in self.statements)
-        kinds["exact"] += kinds.pop("prototype", 0)
-        return ", ".join(f"{count} {kind}" for kind, count in kinds.most_common() if count)
+        return ", ".join(f"{count} {kind}" for kind, count in kinds.most_common())
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ from lxml import etree
 
 from scoreio.errors import OutputError
 from scoreio.notation.sheet import Notation
-from scoreio.notation.xml_file import Element, mei_text, parse_xml
+from scoreio.notation.xml_file import Element, mei_text, parse_xml, remove
 
 TIME_LIMIT_SECONDS = 180
 COMMAND = (sys.executable, "-P", str(Path(__file__).with_name("verovio_process.py")))
@@ -44,6 +44,10 @@ def as_mei(notation: Notation) -> Element:
     mei = parse_xml(_converted(notation).encode())
     etree.strip_elements(mei, "fig", "graphic", "{*}svg", "facsimile", with_tail=False)
     etree.strip_attributes(mei, "color")
+    # From kern's *met(c) verovio makes a hidden time signature and an empty sign in its place.
+    for sign in mei.xpath("music//meterSig[@sym][../mensur[not(@sign)]]"):
+        sign.attrib.pop("visible", None)
+        remove(sign.getparent().find("mensur"))
     return mei
 
 

@@ -2,6 +2,7 @@
 
 import html
 import re
+import string
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
@@ -26,6 +27,7 @@ from scoreio.notation.sheet import (
 )
 
 MAX_KERN_BYTES = 20 * MEGABYTE
+_MAX_SPINES = 4 * MAX_STAVES
 
 # Verovio would run filters, fold tremolos, and give time to a groupetto's notes ("Q").
 _FILTER = re.compile(r"^!{3,4}filter.*")
@@ -57,7 +59,9 @@ def read_kern(path: Path) -> Sheet:
     reader = _Reader()
     references: dict[str, str] = {}
     engraved = []
-    for number, line in enumerate(re.split(r"\r\n|\r|\n", text.rstrip()), 1):
+    for number, line in enumerate(
+        re.split(r"\r\n|\r|\n", text.rstrip(f"{string.whitespace}\x1a")), 1
+    ):
         if line.startswith("!") or not line.strip():
             if record := re.match(r"!!!(\w+)[^:]*:(.*)", line):
                 references.setdefault(record[1], one_line(html.unescape(record[2])))
@@ -69,6 +73,8 @@ def read_kern(path: Path) -> Sheet:
             reader.read(tokens, number)
         except UnreadableError as error:
             raise type(error)(f"{reader.place()}line {number}: {error}") from error
+    if not any("J" in line for line in engraved if not line.startswith(("!", "*"))):
+        engraved.append("!!!filter: autobeam")
     title = ": ".join(filter(None, (references.get(key) for key in ("OTL", "OMD"))))
     notation = Notation("humdrum", "\n".join(engraved) + "\n", references.get("COM", ""))
     return reader.sheet(title, notation)
@@ -82,6 +88,7 @@ class _Reader:
         self._metre: Metre | None = None
         self._bar_start = ZERO
         self._latest: Fraction | None = None  # the time of this measure's latest line
+        self._has_gap = False
         self._note_count = 0
         self._labels: list[tuple[str, int]] = []
         self._expansion: list[str] = []
@@ -101,7 +108,7 @@ class _Reader:
     def read(self, tokens: list[str], line: int) -> None:
         if not self._spines:
             if self._tracks:
-                raise UnreadableError("a second piece starts; give each in a file of its own")
+                raise UnreadableError("there is more after *-; give each piece in its own file")
             if not tokens[0].startswith("**"):
                 raise UnreadableError("it is not kern: the music must start with **kern")
             self._spines = [_Spine(ends=[ZERO]) for _ in tokens]
@@ -158,38 +165,41 @@ class _Reader:
         if section := next((token[2:] for token in tokens if token.startswith("*>")), None):
             self._section(section)
         if all(token == "*-" for token in tokens):
-            self._close_measure()
+            self._close_measure(ends_bar=True)
         self._spines = _rearranged(self._spines, tokens)
-        check_size(len(self._spines), 4 * MAX_STAVES, "spines")
+        check_size(len(self._spines), _MAX_SPINES, "spines")
 
     def _section(self, text: str) -> None:
         if text.startswith("["):
             self._expansion = [name.strip() for name in text.strip("[]").split(",")]
         elif "[" not in text:
-            self._close_measure()
+            self._close_measure(ends_bar=False)
             self._labels.append((text, len(self._measures) - 1))
 
     def _barline(self, token: str) -> None:
-        self._close_measure()
+        number = bar_number(token.lstrip("="))
+        self._close_measure(ends_bar=number is not None or token.startswith("=="))
         if ":|" in token or ":!" in token:
             self._measures[max(len(self._measures) - 2, 0)].plays = 2
         opening = self._measures[-1]
         opening.opens_repeat |= "|:" in token or "!:" in token
-        if (number := bar_number(token.lstrip("="))) is not None:
+        if number is not None:
             opening.number = number
 
-    def _close_measure(self) -> None:
+    def _close_measure(self, ends_bar: bool) -> None:
         if self._latest is None:
             return
         measure = self._measures[-1]
         ends = [end for spine in self._spines for end in self._still_to_come(spine)]
         full = self._bar_start + measure.metre.crotchets if measure.metre else None
         # A spine may stop short of the barline, and in early music a note may sound across it.
-        end = full if full and full in ends else min(ends, default=self._latest)
+        end = full if ends_bar and full and full in ends else min(ends, default=self._latest)
+        if self._has_gap and full and end > full:
+            raise UnreadableError("the spines' durations disagree, and overfill the bar")
         measure.length = end - self._bar_start
         for spine in self._spines:
             spine.ends = [time for time in spine.ends if time >= end] or [end]
-        self._bar_start, self._latest = end, None
+        self._bar_start, self._latest, self._has_gap = end, None, False
         self._measures.append(Measure())
         check_size(len(self._measures), MAX_MEASURES, "bars")
 
@@ -221,6 +231,7 @@ class _Reader:
     def _time_of(self, active: list[_Spine]) -> Fraction:
         """When a line sounds. A spine that was left empty takes the time of the others."""
         offers = [ends for spine in active if (ends := self._still_to_come(spine))]
+        self._has_gap |= len(offers) < len(active)
         if not offers:
             waiting = [end for spine in self._spines for end in self._still_to_come(spine)]
             return min(waiting, default=self._bar_start)
@@ -250,7 +261,7 @@ class _Reader:
                 event.duration,
                 *event.pitch,
                 staff=index,
-                voice=layer - index * 4 * MAX_STAVES,
+                voice=layer - index * _MAX_SPINES,  # on a shared staff, the right-hand spine leads
                 id=f"note-L{line}F{column}" + (f"S{event.place}" if event.place else ""),
                 starts_tie=event.starts_tie,
                 ends_tie=event.ends_tie,

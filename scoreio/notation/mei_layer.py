@@ -52,6 +52,8 @@ class Layer:
         """Fill ``placed``, and leave ``now`` at the layer's end (0 for a bar's rest)."""
         self.now, self.placed, self._has_unsized_tuplet = ZERO, [], False
         self._read_children(layer, _ONE)
+        if self._open_spans:
+            raise UnreadableError("a <tupletSpan> does not end in the bar and layer of its start")
         if self._repeated:
             repeated = self._repeated.pop(0)
             if not self.placed:

@@ -34,13 +34,15 @@ def read_musicxml(root: Element) -> Sheet:
         or text_of(entry.find("score-instrument/instrument-name"))
         for entry in root.iterfind("part-list/score-part")
     }
+    # Older programs write drums as pitches under a percussion clef.
+    drums = root.xpath("part-list/*[.//midi-unpitched or .//midi-channel = 10]/@id")
     parts = root.findall("part")
     labels = _shared_labels(parts)
     measures = [Measure(bar_number(label)) for label in labels]
     staff_names: list[str] = []
     for part in parts:
         counts = [whole(tag.text, "a staff number") for tag in part.iter("staves", "staff")]
-        reader = PartReader(first_staff=len(staff_names))
+        reader = PartReader(part, len(staff_names), has_drums=part.get("id") in drums)
         staff_names += [names.get(part.get("id"), "")] * max(counts, default=1)
         check_size(len(staff_names), MAX_STAVES, "staves")
         for element, label, measure in zip(

@@ -35,7 +35,7 @@ _SOUND_MARKS: dict[str, Mark] = {
     "dalsegno": "dal segno",
 }
 _EVERY_STAFF = 0
-# How far a duration may have been rounded, in crotchets, however coarse the file's divisions.
+# How far a <backup> may miss its mark, in crotchets, however coarse the file's divisions.
 _MOST_ROUNDING = Fraction(1, 48)
 
 
@@ -73,9 +73,9 @@ class _Clock:
 class PartReader:
     """Adds a part's notes and repeat signs to measures that all the parts share."""
 
-    def __init__(self, first_staff: int) -> None:
-        self._first_staff = first_staff
-        self._division = Fraction(1)
+    def __init__(self, part: Element, first_staff: int, has_drums: bool) -> None:
+        self._first_staff, self._has_drums = first_staff, has_drums
+        self._division = _implied_division(part)
         self._metre: Metre | None = None
         self._transposition = {_EVERY_STAFF: (0, 0)}
         self._is_percussion: dict[int, bool] = {}
@@ -85,6 +85,7 @@ class PartReader:
     def read(self, element: Element, measure: Measure) -> None:
         clock = _Clock()
         onset = filled = skipped = ZERO
+        resting_voice = None
         measure.opens_repeat |= self._opens_next
         self._opens_next = False
         measure.endings |= self._endings
@@ -95,13 +96,19 @@ class PartReader:
                     continue
                 stated, duration = self._durations(child, fields)
                 if "chord" not in fields:
-                    onset = clock.now
+                    voice = child.findtext("voice")
+                    if resting_voice is not None and voice != resting_voice:
+                        clock = _Clock()  # Sibelius leaves out the <backup> after a bar's rest
+                    onset, resting_voice = clock.now, None
                     clock.advance(stated, duration)
-                    if not self._is_bar_rest(fields, onset, duration):
+                    if (not onset or not filled) and self._is_bar_rest(fields, duration):
+                        resting_voice = voice
+                    else:
                         filled = max(filled, clock.now)
                 if "pitch" in fields:
                     measure.notes += self._pitched(child, fields, onset, duration)
             elif child.tag in ("backup", "forward"):
+                resting_voice = None
                 step = _crotchets(child.findtext("duration"), self._division)
                 clock.jump(step if child.tag == "forward" else -step, self._division)
                 skipped = max(skipped, clock.now) if child.tag == "forward" else skipped
@@ -137,14 +144,16 @@ class PartReader:
             if shown is None:
                 raise UnreadableError("a note has no duration")
             return shown, shown
-        is_rounded = shown is not None and abs(shown - stated) <= min(
-            4 * self._division, max(shown / 8, _MOST_ROUNDING)
-        )
-        return stated, shown if shown and is_rounded else stated
+        if shown is None:
+            return stated, stated
+        # The last note of a tuplet may take up the rounding of all the others.
+        error = abs(shown - stated)
+        is_rounded = error < self._division or error <= min(4 * self._division, shown / 8)
+        return stated, shown if is_rounded else stated
 
-    def _is_bar_rest(self, fields: dict[str, Element], onset: Fraction, duration: Fraction) -> bool:
+    def _is_bar_rest(self, fields: dict[str, Element], duration: Fraction) -> bool:
         """A rest that stands for the whole bar says nothing of how long the bar is."""
-        if "rest" not in fields or onset or self._metre is None:
+        if "rest" not in fields or self._metre is None:
             return False
         is_semibreve = "type" in fields and fields["type"].text == "whole"
         is_marked = fields["rest"].get("measure") == "yes" or "type" not in fields
@@ -154,7 +163,7 @@ class PartReader:
         self, note: Element, fields: dict[str, Element], onset: Fraction, duration: Fraction
     ) -> list[Note]:
         staff = whole(fields["staff"].text, "a staff number") if "staff" in fields else 1
-        if self._is_percussion.get(staff):
+        if self._has_drums and self._is_percussion.get(staff):
             return []
         written = {tag.tag: tag.text for tag in fields["pitch"]}
         pitch, morphetic = _pitch(written.get("step"), written.get("octave"), written.get("alter"))
@@ -232,6 +241,15 @@ def _shown_duration(note: Element) -> Fraction | None:
         for side in ("actual", "normal")
     )
     return dotted(plain, len(note.findall("dot"))) * normal / actual
+
+
+def _implied_division(part: Element) -> Fraction:
+    """What one unit of <duration> lasts by the look of the first note, until <divisions> says."""
+    for note in part.iter("note"):
+        units = numbers_in(note.findtext("duration"))
+        if units and units[0] and (shown := _shown_duration(note)):
+            return shown / units[0]
+    return Fraction(1)
 
 
 def _metre(time: Element) -> Metre | None:

@@ -34,15 +34,16 @@ def playing_order(sheet: Sheet) -> list[int]:
         follows_endings = index > 0 and measures[index - 1].endings and not measure.endings
         if index > start and (measure.opens_repeat or follows_endings):
             start, turn = index, 1
-        if measure.endings and (last_pass[index] if has_jumped else turn) not in measure.endings:
+        if last_pass[index] and (last_pass[index] if has_jumped else turn) not in measure.endings:
             index += 1
             continue
         order.append(index)
         check_size(len(order), MAX_MEASURES, "bars once its repeats are played")
 
         if has_jumped and "fine" in measure.marks:
-            break
-        if has_jumped and (coda := _coda_from(measures, index)) is not None:
+            index = start = max(jumps_taken) + 1  # another movement may follow
+            turn, has_jumped = 1, False
+        elif has_jumped and (coda := _coda_from(measures, index)) is not None:
             index = start = coda
             turn, has_jumped = 1, False
         elif measure.plays and not has_jumped and turn < (last_pass[index] or measure.plays):
@@ -56,16 +57,18 @@ def playing_order(sheet: Sheet) -> list[int]:
                 start, turn = index + 1, 1
             has_jumped = has_jumped and index not in jumps_taken
             index += 1
+    if skipped := set(range(len(measures))) - set(order):
+        raise _unplayable(measures[min(skipped)], "the repeat signs never lead to it")
     return order
 
 
 def _last_passes(measures: list[Measure]) -> list[int]:
-    """For each measure under a bracket, the last pass of its run of brackets; otherwise 0."""
+    """For each measure in a run of brackets that has a first-time bar, its last pass; else 0."""
     passes: list[int] = []
     for _, run in groupby(measures, key=lambda measure: bool(measure.endings)):
         endings = [measure.endings for measure in run]
-        last = max(frozenset().union(*endings), default=0)
-        passes += [last and max(last, 2)] * len(endings)
+        marked = frozenset().union(*endings)
+        passes += [max(*marked, 2) if 1 in marked else 0] * len(endings)
     return passes
 
 
@@ -83,7 +86,8 @@ def _jump_target(measures: list[Measure], index: int) -> int:
     for segno in range(index - 1, -1, -1):
         if "segno" in measures[segno].marks:
             return segno
-    raise UnreadableError(
-        f"bar {measures[index].number}: 'dal segno' has no sign to go back to; "
-        "read the repeats as written"
-    )
+    raise _unplayable(measures[index], "'dal segno' has no sign to go back to")
+
+
+def _unplayable(measure: Measure, cause: str) -> UnreadableError:
+    return UnreadableError(f"bar {measure.number}: {cause}; read the repeats as written")

@@ -111,8 +111,11 @@ def _ticks_per_crotchet(measures: list[Measure]) -> int:
 
 
 def _is_pickup(measures: list[Measure]) -> bool:
-    first = measures[0]
-    return len(measures) > 1 and first.metre is not None and first.length < first.metre.crotchets
+    if len(measures) < 2 or measures[0].metre is None:
+        return False
+    missing = measures[0].metre.crotchets - measures[0].length
+    is_split = measures[1].number is None and measures[1].length == missing
+    return missing > 0 and not is_split
 
 
 def _bars(measures: list[Measure], starts: list[Fraction]) -> list[_Bar]:

@@ -1,6 +1,7 @@
 // The piano roll, broken into lines like a score. Zooming changes how much a line holds.
 
-const ROLL = { width: 1000, left: 26, top: 30, semitone: 4.5, linesOfALongNote: 4 };
+const ROLL = { width: 1000, left: 26, top: 36, semitone: 4.5, linesOfALongNote: 4 };
+const LABEL = { width: 24, height: 11 };
 
 /** Crotchets in a line at first: about eight bars. */
 function usualLineLength() {
@@ -57,7 +58,7 @@ function drawRollLine(system, { start, end, rows }, length, probability) {
     const place = { x: left, y: y(data.pitch[row]), width, height: ROLL.semitone, rx: 1.2 };
     const shape = add(svg, "rect", { class: "note", "data-row": row, ...place });
     if (probability) {
-      shape.setAttribute("fill-opacity", 0.22 + 0.78 * probability[row]);
+      shape.setAttribute("fill-opacity", 0.28 + 0.72 * probability[row]);
       add(shape, "title", {}, `probability ${probability[row].toFixed(2)}`);
     }
     return [row, shape];
@@ -71,13 +72,17 @@ function rectangleBox({ x, y, width, height }) {
 
 /** A <text> for each note that carries a label, just over the opening of its first occurrence. */
 function rollLabels(panel, shapes) {
-  const labels = new Map();
-  for (const { anchor, notes } of panel.patterns.flatMap((pattern) => pattern.occurrences)) {
+  const [labels, taken] = [new Map(), new Map()];
+  const patterns = panel.patterns.filter((pattern) => !pattern.isBand);
+  for (const { anchor, notes } of patterns.flatMap((pattern) => pattern.occurrences)) {
     if (labels.has(anchor)) continue;
     const own = notes.slice(0, 32).map((note) => shapes.get(note)[0]);
     const [svg, [x]] = [own[0].ownerSVGElement, rectangleBox(own[0])];
     const boxes = own.filter((shape) => shape.ownerSVGElement === svg).map(rectangleBox);
-    const y = least(boxes.filter(([left]) => left < x + 22).map(([, top]) => top)) - 3;
+    let y = least(boxes.filter(([left]) => left < x + LABEL.width).map(([, top]) => top)) - 3;
+    const collides = ([u, v]) => Math.abs(x - u) < LABEL.width && Math.abs(y - v) < LABEL.height;
+    while (y > 2 * LABEL.height && taken.get(svg)?.some(collides)) y -= LABEL.height / 2;
+    append(taken, svg, [x, y]);
     labels.set(anchor, add(svg, "text", { class: "label", x, y }));
   }
   return labels;

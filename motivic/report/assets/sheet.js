@@ -36,7 +36,7 @@ class Sheet {
       boxes.forEach(([svg, [left, , right]], index) => {
         const { x, width } = svg.viewBox.baseVal;
         const [from, to] = [left, right].map((edge) => (100 * (edge - x)) / width);
-        const isFree = (strip) => strip.spans.every(([a, b]) => b <= from || a >= to);
+        const isFree = (strip) => strip.spans.every(([a, b]) => b < from + 0.1 || a > to - 0.1);
         let strip = strips.get(svg)?.find(isFree);
         if (!strip) {
           strip = { element: add(svg.parentNode, "div", { class: "bands" }), spans: [] };

@@ -1,0 +1,218 @@
+"""The report, in Chromium."""
+
+import html
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from playwright.sync_api import sync_playwright
+
+from motivic.report import notebook_view, render
+from motivic.report.view import PALETTE
+from scoreio.analysis import Analysis
+from scoreio.build import make_score
+from scoreio.notation import read_notation
+from scoreio.patterns import Patterns
+from tests.motivic.report.results import example, ids_of, result, rows
+from tests.scoreio.notation.scores import attributes, kern, measure, mei, musicxml, note, read
+
+BLUE, ORANGE = ("rgb({}, {}, {})".format(*bytes.fromhex(colour[1:])) for colour in PALETTE[:2])
+
+# Whatever is not drawn in its system's own ink.
+COLOURED = """(systems) => Object.fromEntries(systems.flatMap((system) =>
+  [...system.querySelectorAll(".note")]
+    .filter((note) => getComputedStyle(note).color !== getComputedStyle(system).color)
+    .map((it) => [it.id || it.dataset.row || it.dataset.notes, getComputedStyle(it).color])
+))"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("the report's tests need chromium on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def opened(browser, tmp_path):
+    """Opens a page, and afterwards fails on any error, dialog or request."""
+    page, path, faults = browser.new_page(), tmp_path / "report.html", []
+    for event in ("console", "pageerror", "dialog"):
+        page.on(event, lambda fault: faults.append(fault))
+    page.on("request", lambda sent: sent.url != path.as_uri() and faults.append(sent.url))
+
+    def open_page(content):
+        path.write_bytes(content)
+        page.goto(path.as_uri())
+        return page
+
+    yield open_page
+    page.close()
+    assert not faults
+
+
+@pytest.fixture(scope="module")
+def report():
+    return render([result()], ".html")
+
+
+def coloured(page, systems=".score .system"):
+    return page.locator(systems).evaluate_all(COLOURED)
+
+
+def labels(page, sheet=".score"):
+    return [text.strip() for text in page.locator(f"{sheet} .label tspan").all_text_contents()]
+
+
+def test_the_motifs_notes_are_coloured_and_higher_levels_are_bands(opened, report):
+    page = opened(report)
+    assert coloured(page) == dict.fromkeys(ids_of(0), BLUE) | dict.fromkeys(ids_of(1), ORANGE)
+    assert sorted(labels(page)) == ["M1"] * 4 + ["M2"] * 3
+    assert page.locator(".score .note").count() == len(example()) + 1  # one is tied
+    bands = page.locator(".score .band:not(.continued)").all_text_contents()
+    assert sorted(bands) == ["S1", "S1", "T1", "T1"]
+    assert page.locator(".lane > span").all_text_contents() == ["S1", "T1", "M1", "M2"]
+    card = page.locator(".card").first
+    assert "4 occurrences" in card.inner_text()
+    assert "1 inverted" in card.inner_text()
+    assert "within T1, S1" in card.inner_text()
+    assert card.locator(f'.note[color="{PALETTE[0]}"]').count() == len(rows(1, 2))
+
+
+def test_choosing_isolates_and_keys_and_buttons_step(opened, report):
+    page = opened(report)
+    status = page.get_by_role("status")
+    page.click('.card[data-label="M2"]')
+    assert set(coloured(page)) == ids_of(1)
+    assert labels(page) == ["M2"] * 3
+    page.keyboard.press("ArrowRight")
+    assert "2 of 3 · bar 6 · transposed" in status.inner_text()
+    page.get_by_label("Next occurrence").click()
+    assert "3 of 3 · bar 29 · exact" in status.inner_text()
+    assert 0 < page.locator(".halo").bounding_box()["y"] < page.viewport_size["height"]
+    page.keyboard.press("ArrowDown")
+    assert set(coloured(page)) == ids_of(2)
+    page.keyboard.press("Escape")
+    assert set(coloured(page)) == ids_of(0, 1)
+    page.locator('.lane[data-label="M1"] i').nth(2).click()
+    assert "bar 17 · inverted" in status.inner_text()
+    page.locator(f"#{example().note_id[rows(9, 9)[0]]} use").first.dispatch_event("click")
+    assert "2 of 4 · bar 9" in status.inner_text()
+
+
+def test_an_occurrence_is_played_at_its_pitches_and_times(opened, report):
+    page = opened(report)
+    page.evaluate(
+        """() => { window.heard = []; const start = OscillatorNode.prototype.start;
+        OscillatorNode.prototype.start = function (time) {
+          heard.push([time, this.frequency.value]); start.call(this, time); }; }"""
+    )
+    page.click('.card[data-label="M1"]')
+    page.fill(".tempo input", "30")
+    page.get_by_role("button", name="Play", exact=True).click()
+    time, frequency = np.array(page.evaluate("heard")).T
+    assert time - time[0] == pytest.approx([0, 1, 2, 5, 6, 7, 8])
+    assert 69 + 12 * np.log2(frequency / 440) == pytest.approx([67, 69, 71, 74, 72, 71, 69])
+    page.get_by_role("button", name="Stop").click()
+    assert page.locator('[data-action="play"]').inner_text() == "Play"
+
+
+def test_the_roll_zooms_and_shows_probabilities(opened, report):
+    page = opened(report)
+    page.get_by_role("button", name="Piano roll").click()
+    expected = {str(row) for at in (0, 1) for own in result().patterns[at] for row in own}
+    assert set(coloured(page, ".roll .system")) == expected
+    low, high = (page.locator(f'.roll [data-row="{row}"]') for row in (0, 1))
+    assert low.text_content() == "probability 0.25"
+    assert float(low.get_attribute("fill-opacity")) < float(high.get_attribute("fill-opacity"))
+    width = float(low.get_attribute("width"))
+    page.get_by_label("Zoom in").click()
+    assert float(low.get_attribute("width")) == pytest.approx(2 * width)
+    assert set(coloured(page, ".roll .system")) == expected
+
+
+def test_print_hides_the_controls_and_keeps_every_card(opened, report):
+    page = opened(report)
+    page.emulate_media(media="print")
+    assert not page.locator(".controls").is_visible()
+    assert page.evaluate(
+        "(({scrollHeight: a, clientHeight: b}) => a <= b)(document.querySelector('nav'))"
+    )
+
+
+def test_two_results_lie_one_above_the_other_in_the_chosen_bars(opened):
+    other = Analysis(example(), Patterns.from_lists([[rows(6, 6), rows(7, 7)]]))
+    page = opened(render([result(), other], ".html", names=["truth", "ours"], bars="5-6"))
+    assert page.locator(".score .panel-name").all_text_contents() == ["truth", "ours"]
+    assert set(coloured(page, ".score .system:first-child")) == set(example().note_id[rows(5, 6)])
+    assert len(coloured(page, ".score .system:last-child")) == len(rows(6, 6))
+    assert page.locator(".score [id].note").count() == len(rows(5, 6, (0, 1)))
+
+
+def test_ties_doublings_and_played_out_repeats_are_coloured(opened, tmp_path):
+    music = "=1,=1; 4c,4c; [4d,[4d; =2,=2; 4d],4d]; 4r,4e; =3,=3; 4c,4c; 4A,4d; =:|!,=:|!"
+    score = read(tmp_path, kern(f"**kern,**kern; *M2/4,*M2/4; {music}; *-,*-"), "expand")
+    doubled, alone = score.rows_at(
+        np.array([[0, 1], [10, 11]]).ravel(), np.array([60, 62] * 2)
+    ).reshape(2, 2)
+    page = opened(render([Analysis(score, Patterns.from_lists([[doubled, alone]]))], ".html"))
+    both = {f"note-L{line}F{field}" for line in (4, 5, 7) for field in (1, 2)}
+    assert set(coloured(page)) == both | {"note-L10F2", "note-L11F2"}
+
+
+def test_without_notation_the_roll_stands_in_however_far_apart_the_notes(opened):
+    score = make_score([0, 1, 10**9, 10**9 + 1], [1] * 4, [60, 62, 60, 62], 1)
+    page = opened(render([Analysis(score, Patterns.from_lists([[[0, 1], [2, 3]]]))], ".html"))
+    assert coloured(page, ".roll .system") == dict.fromkeys("0123", BLUE)
+    assert labels(page, ".roll") == ["M1", "M1"]
+    assert page.locator(".card .thumbnail rect").count() == 2
+
+
+def test_an_empty_result_still_shows_the_score(opened):
+    page = opened(render([Analysis(example(), Patterns.from_lists([]))], ".html"))
+    page.keyboard.press("ArrowRight")
+    assert "Nothing was found" in page.inner_text("nav")
+    assert page.locator(".score .note").first.is_visible()
+    assert not coloured(page)
+
+
+MARKUP = "</script><img src=x onerror=alert(1)>"
+
+
+def test_markup_in_a_title_lyric_part_or_file_name_stays_text(opened, tmp_path):
+    text = html.escape(MARKUP)
+    sung = note("C4", 4, f"<type>whole</type><lyric><text>{text}</text></lyric>")
+    header = f"<movement-title>{text}</movement-title>"
+    score = read(
+        tmp_path, musicxml([attributes() + sung], [sung], names=[text, "b"], header=header)
+    )
+    score = replace(score, source=tmp_path / "<b onclick=x>&amp;.xml")
+    page = opened(
+        render([Analysis(score, Patterns.from_lists([[[0]]]))] * 2, ".html", names=[MARKUP] * 2)
+    )
+    assert page.inner_text("h1") == MARKUP
+    assert "<b onclick=x>&amp;.xml" in page.inner_text("header")
+    assert page.locator(".verse").first.text_content().strip() == MARKUP
+    assert page.locator("img, b").count() == 0
+
+
+def test_pictures_and_links_in_mei_do_not_reach_the_page(opened, tmp_path):
+    picture = (
+        '<dir staff="1" tstamp="1">x<fig><svg xmlns="http://www.w3.org/2000/svg" onload="alert(1)">'
+        '<image href="picture.png"/></svg></fig></dir>'
+    )
+    path = tmp_path / "score.mei"
+    path.write_text(mei(measure('<note pname="c" oct="4" dur="2" color="red"/>', picture)))
+    page = opened(render([Analysis(read_notation(path), Patterns.from_lists([]))], ".html"))
+    assert page.locator(".score .note").count() == 1
+    assert page.locator("image, [onload]").count() == 0
+    assert not coloured(page)
+
+
+def test_the_notebook_view_works_in_its_frame(opened):
+    page = opened(f"<meta charset=utf-8>{notebook_view(result())}".encode())
+    frame = page.frame_locator("iframe")
+    frame.locator('.card[data-label="M2"]').click()
+    assert set(coloured(frame)) == ids_of(1)

@@ -1,0 +1,76 @@
+import zipfile
+
+import pytest
+
+from scoreio.errors import InputError, LimitError
+from scoreio.notation import read_notation, xml_file
+from tests.scoreio.notation.scores import musicxml, note, told
+
+SCORE = musicxml([note("C4", 1)])
+DRUM = "<note><unpitched/><duration>1</duration></note>"
+
+
+def zipped(folder, members):
+    path = folder / "score.mxl"
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+    return path
+
+
+def written(folder, text):
+    path = folder / "score.xml"
+    path.write_text(text)
+    return path
+
+
+def test_an_archive_with_utf_16_and_a_percussion_part(tmp_path):
+    members = {
+        "other.xml": SCORE,
+        "META-INF/container.xml": '<container><rootfile full-path="a/b.xml"/></container>',
+        "a/b.xml": musicxml([DRUM], [note("G4", 1)]).encode("utf-16"),
+    }
+    assert told(read_notation(zipped(tmp_path, members))) == "G4@0+1"
+
+
+def test_archives_that_are_too_large_damaged_or_without_a_score(tmp_path, monkeypatch):
+    monkeypatch.setattr(xml_file, "MAX_XML_BYTES", 10**6)
+    path = zipped(tmp_path, {"a.xml": SCORE + " " * 10**6})
+    with pytest.raises(LimitError, match="unpacked, it is past the limit of 1 MB"):
+        read_notation(path)
+    path.write_bytes(path.read_bytes()[:200])
+    with pytest.raises(InputError, match="damaged"):
+        read_notation(path)
+    with pytest.raises(InputError, match="holds 0 MusicXML files"):
+        read_notation(zipped(tmp_path, {"a.txt": "x"}))
+
+
+def test_entities_are_refused(tmp_path):
+    (tmp_path / "secret").write_text("secret")
+    laughs = '<!ENTITY e0 "ha">' + "".join(
+        f'<!ENTITY e{level + 1} "{f"&e{level};" * 10}">' for level in range(9)
+    )
+    for declared in (laughs, f'<!ENTITY e9 SYSTEM "{(tmp_path / "secret").as_uri()}">'):
+        text = f"<!DOCTYPE score-partwise [{declared}]>" + SCORE.replace("Part 1", "&e9;")
+        with pytest.raises(InputError, match="declares XML entities"):
+            read_notation(written(tmp_path, text))
+
+
+def test_the_dtd_is_not_opened(tmp_path):
+    dtd = tmp_path / "broken.dtd"
+    dtd.write_text("<!this would stop the parser")
+    text = f'<!DOCTYPE score-partwise SYSTEM "{dtd.as_uri()}">{SCORE}'
+    assert told(read_notation(written(tmp_path, text))) == "C4@0+1"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (SCORE[:-30], "not well-formed XML: .*line 1"),
+        ("<html/>", "neither MusicXML nor MEI"),
+        ("<opus/>", "collection of scores"),
+    ],
+)
+def test_other_xml_is_refused(tmp_path, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read_notation(written(tmp_path, text))
