@@ -42,8 +42,6 @@ _MODULES = ("scoreio.errors", "scoreio.patterns", "motivic.motifs", "motivic.api
 def __getattr__(name: str) -> object:
     if name in __all__:
         return next(getattr(m, name) for m in map(import_module, _MODULES) if hasattr(m, name))
-    if name == "report":
-        return import_module("motivic.report")
     if name == "__version__":
         return import_module("pipelines.versions").version_of("motivic")
     raise AttributeError(f"module 'motivic' has no attribute {name!r}")

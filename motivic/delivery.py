@@ -107,7 +107,7 @@ class Delivery:
 
     def _extensions(self) -> tuple[str, ...]:
         extensions = [f".{name.lower().removeprefix('.')}" for name in self.formats or ["json"]]
-        if unknown := [each for each in extensions if not output.is_format(each)]:
-            known = ", ".join(each[1:] for each in output.all_formats())
+        if unknown := [each for each in extensions if each not in output.EXTENSIONS]:
+            known = ", ".join(each[1:] for each in output.EXTENSIONS)
             raise ParameterError(f"unknown format {unknown[0][1:]!r}; choose from {known}")
         return tuple(dict.fromkeys(extensions))

@@ -7,8 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import motivic
-from motivic import output
+from motivic import output, report
 from motivic.motifs import Motif, Motifs
 from motivic.table import headline, motif_table
 from motivic.terminal import as_text
@@ -69,4 +68,4 @@ class Result:
         return as_text(motif_table(self.analysis))
 
     def _repr_html_(self) -> str:
-        return motivic.report.notebook_view(self.analysis)
+        return report.notebook_view(self.analysis)

@@ -25,7 +25,7 @@ def summarise(analysis: Analysis) -> dict[str, str | int]:
         best[0].prototype.names() if best else "",
         len(best[0].occurrences) if best else 0,
     )
-    return dict(zip(COLUMNS, values, strict=True))  # type: ignore[arg-type]
+    return dict(zip(COLUMNS, values, strict=True))
 
 
 def write_summary(entries: Mapping[Path, Entry], extensions: Sequence[str], out_dir: Path) -> None:

@@ -47,7 +47,7 @@ class Task:
 
 @dataclass(frozen=True)
 class Outcome:
-    """A task's result files by extension, its summary and its reader's warnings; or why it failed."""
+    """A task's result files by extension, summary and reader's warnings; or why it failed."""
 
     path: Path
     digest: str

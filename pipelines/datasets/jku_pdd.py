@@ -74,7 +74,8 @@ def _read_score(folder: Path) -> Score:
     if (path := next(folder.glob("csv/*.csv"), None)) is None:
         raise InputError(f"{folder / 'csv'}: the notes are missing; run `motivic data fetch`")
     score = load_score(path)
-    signature = (0, *_FACTS["pieces"][folder.parent.name])
+    numerator, denominator = _FACTS["pieces"][folder.parent.name]
+    signature = (0, numerator, denominator)
     bars = bars_from_signatures([signature], score.onset, score.duration, score.ticks_per_crotchet)
     return replace(score, bars=bars, estimated=score.estimated - {"bars"}, title=folder.parent.name)
 
