@@ -1,0 +1,114 @@
+"""The line network: for each note, is it in a motif, and does an occurrence start or end there?"""
+
+from typing import Annotated, NamedTuple
+
+import torch
+from msgspec import Meta
+from torch import Tensor, nn
+from torch.nn import functional
+
+from mnid.line.inputs import EVENT_FEATURES, NOTE_FEATURES, POOLS, LineInput
+from mnid.training.settings import Count, Settings, Share
+
+
+class LineShape(Settings, frozen=True):
+    """The sizes of a line network, and of the hidden layer of the judges that follow it."""
+
+    width: Annotated[int, Meta(ge=2, multiple_of=2)] = 64
+    blocks: Count = 2
+    pool_width: Count = 10
+    embedding: Count = 16
+    dropout: Share = 0.1
+    judge_width: Count = 32
+
+
+class LineExample(NamedTuple):
+    """A piece with its targets.
+
+    ``targets`` has a row for each written note: in a motif, first of an occurrence, last of one.
+    ``member_note`` and ``member_occurrence`` list the notes of the occurrences, and ``motif``
+    says which motif each occurrence belongs to.
+    """
+
+    inputs: LineInput
+    targets: Tensor
+    member_note: Tensor
+    member_occurrence: Tensor
+    motif: Tensor
+
+
+def _group_means(values: Tensor, group: Tensor) -> Tensor:
+    sizes = torch.bincount(group).clamp(min=1)
+    sums = values.new_zeros(len(sizes), values.shape[1]).scatter_add(
+        0, group[:, None].expand_as(values), values
+    )
+    return sums / sizes[:, None]
+
+
+class _Block(nn.Module):
+    """Reads along each staff, then shares evidence between repeats and between staves."""
+
+    def __init__(self, shape: LineShape) -> None:
+        super().__init__()
+        width, pool_width = shape.width, shape.pool_width
+        self.before_line, self.before_pool = nn.LayerNorm(width), nn.LayerNorm(width)
+        self.along_line = nn.LSTM(width, width // 2, bidirectional=True)
+        self.to_pools = nn.Linear(width, POOLS * pool_width)
+        self.mix = nn.Sequential(
+            nn.Linear(width + POOLS * pool_width, width), nn.ReLU(), nn.Linear(width, width)
+        )
+        self.dropout = nn.Dropout(shape.dropout)
+
+    def forward(self, state: Tensor, repeats: Tensor) -> Tensor:
+        state = state + self.dropout(self.along_line(self.before_line(state))[0])
+        own = self.before_pool(state)
+        group = repeats.flatten()
+        shared = _group_means(self.to_pools(own).float().view(len(group), -1), group)
+        shared = shared.index_select(0, group).view(len(own), -1)
+        return state + self.dropout(self.mix(torch.cat((own, shared), dim=1)))
+
+
+class LineNetwork(nn.Module):
+    """Gives three logits for each written note, and an embedding in which a motif's notes agree."""
+
+    def __init__(self, shape: LineShape) -> None:
+        super().__init__()
+        width, half = shape.width, shape.width // 2
+        self.read_note = nn.Sequential(nn.Linear(NOTE_FEATURES, half), nn.ReLU())
+        self.read_event = nn.Sequential(
+            nn.Linear(EVENT_FEATURES + 2 * half, width), nn.ReLU(), nn.Linear(width, width)
+        )
+        self.blocks = nn.ModuleList(_Block(shape) for _ in range(shape.blocks))
+        self.norm = nn.LayerNorm(width)
+        self.label = nn.Sequential(nn.Linear(width + half, width), nn.ReLU(), nn.Linear(width, 3))
+        self.embed = nn.Linear(width, shape.embedding)
+
+    def forward(self, inputs: LineInput) -> tuple[Tensor, Tensor]:
+        notes = self.read_note(inputs.note_features).float()
+        chords = notes.index_select(0, inputs.top_note), _group_means(notes, inputs.event_of_note)
+        state = self.read_event(torch.cat((inputs.event_features, *chords), dim=1)).float()
+        for block in self.blocks:
+            state = block(state, inputs.repeats)
+        state = self.norm(state).index_select(0, inputs.event_of_note)
+        return self.label(torch.cat((state, notes), dim=1)).float(), self.embed(state).float()
+
+    def loss(self, batch: list[LineExample]) -> Tensor:
+        return torch.stack([self._piece_loss(example) for example in batch]).mean()
+
+    def _piece_loss(self, example: LineExample) -> Tensor:
+        logits, embedding = self(example.inputs)
+        errors = functional.binary_cross_entropy_with_logits(
+            logits, example.targets, reduction="none"
+        ).mean(dim=0)
+        loss = errors[0] + 2 * (errors[1] + errors[2])
+        if len(example.motif) < 2:
+            return loss
+        members = embedding.index_select(0, example.member_note)
+        occurrences = functional.normalize(_group_means(members, example.member_occurrence))
+        same = (example.motif[:, None] == example.motif).float()
+        # Every motif counts alike, however often it occurs.
+        weight = same.sum(dim=1).rsqrt()
+        pair_errors = functional.binary_cross_entropy_with_logits(
+            8 * (occurrences @ occurrences.T).float() - 5, same, reduction="none"
+        )
+        return loss + 0.5 * (pair_errors * weight * weight[:, None]).sum() / weight.sum() ** 2

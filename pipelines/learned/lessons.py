@@ -1,0 +1,91 @@
+"""The right answers to the search's questions, worked out from an annotation."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from rpd.learned.candidates import Candidates
+from rpd.learned.drafts import Drafts
+from rpd.learned.figures import Figures
+from rpd.learned.memberships import Memberships
+from rpd.learned.passages import Passages
+from rpd.learned.search import Question
+from scoreio.arrays import offsets_of
+from scoreio.patterns import Patterns
+
+# High powers of the overlap stand for "exactly right", which a mean overlap cannot tell.
+_POWERS = np.array([1, 2, 4])
+
+
+class Lesson(NamedTuple):
+    """For each row of a question: its answers, and how much it matters."""
+
+    answers: np.ndarray
+    weight: np.ndarray
+
+
+def lesson(question: Question, truth: Patterns) -> Lesson:
+    """What the question's judge should learn from a piece that has at least one motif."""
+    match question:
+        case Candidates():
+            overlap = _Overlap(question.passages, truth).with_motifs.max(axis=1)
+            return Lesson(overlap[:, None] ** _POWERS, np.ones(len(overlap)))
+        case Figures():
+            return _same_motif(question, truth)
+        case Memberships():
+            return _membership(question, truth)
+        case Drafts():
+            overlap = _Overlap(question.figures.shortlist, truth)
+            merit = [overlap.three_layer(draft.passage).max() for draft in question.drafts]
+            return Lesson(np.array(merit)[:, None], np.ones(len(merit)))
+
+
+class _Overlap:
+    """The F1 of each passage's notes against each true occurrence, and each motif's best."""
+
+    def __init__(self, passages: Passages, truth: Patterns) -> None:
+        def notes(rows: np.ndarray, offsets: np.ndarray) -> sparse.csr_array:
+            shape = len(offsets) - 1, len(passages.lines.score)
+            return sparse.csr_array((np.ones(len(rows), np.float32), rows, offsets), shape)
+
+        ours = notes(passages.lines.row[passages.places()], offsets_of(passages.size))
+        common = (ours @ notes(truth.notes, truth.occurrence_offsets).T).toarray()
+        self._motif_offsets = truth.pattern_offsets
+        self._with_occurrences = (
+            2 * common / (passages.size[:, None] + np.diff(truth.occurrence_offsets))
+        )
+        self.with_motifs = np.maximum.reduceat(
+            self._with_occurrences, self._motif_offsets[:-1], axis=1
+        )
+
+    def three_layer(self, group: np.ndarray) -> np.ndarray:
+        """The three-layer metric's score of these passages, as one pattern, against each motif."""
+        precision = self.with_motifs[group].mean(axis=0)
+        found = np.add.reduceat(self._with_occurrences[group].max(axis=0), self._motif_offsets[:-1])
+        recall = found / np.diff(self._motif_offsets)
+        return 2 * precision * recall / (precision + recall + 1e-9)
+
+
+def _same_motif(figures: Figures, truth: Patterns) -> Lesson:
+    """Only pairs of true figures count: whether a figure is true at all is step 1's question."""
+    overlap = _Overlap(figures.segments, truth).with_motifs
+    nearest = overlap * (overlap == overlap.max(axis=1, keepdims=True))
+    motif = figures.member_share @ np.clip((nearest - 0.3) / 0.4, 0, 1)
+    motif /= np.maximum(motif.sum(axis=1, keepdims=True), 1)
+    left, right = np.triu_indices(len(figures), 1)
+    both_true = motif.sum(axis=1)[left] * motif.sum(axis=1)[right]
+    same = (motif @ motif.T)[left, right] / np.maximum(both_true, 1e-9)
+    count = np.bincount(figures.figure, figures.segments.novelty)
+    return Lesson(same[:, None].clip(0, 1), both_true * np.sqrt(count[left] * count[right]))
+
+
+def _membership(question: Memberships, truth: Patterns) -> Lesson:
+    """Only seeds near a true motif count: whether a seed is any good is step 4's question."""
+    figures = question.figures
+    overlap = _Overlap(figures.shortlist, truth)
+    groups = question.seeds.members[:, figures.figure]
+    merit = np.array([overlap.three_layer(figures.segment[group]) for group in groups])
+    answer = overlap.with_motifs[question.passage, merit.argmax(axis=1)[question.seed]]
+    weight = merit.max(axis=1) ** 2 / np.sqrt(groups.sum(axis=1))
+    return Lesson(answer[:, None] ** _POWERS, weight[question.seed])

@@ -1,0 +1,151 @@
+"""Step 4: draft a motif from each seed, ask how good each is, and choose some that differ."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from rpd.learned.figures import Figures
+from rpd.learned.memberships import Memberships
+from rpd.learned.passages import Passages
+from scoreio.arrays import Floats, Ints
+from scoreio.lines import blend
+
+# An occurrence needs this answer in step 3, and this share of its motif's best answer.
+_LEAST_FIT = 0.03
+_LEAST_RELATIVE_FIT = 0.33
+# Of the smaller motif's notes.
+_MOST_SHARED = 0.5
+
+
+class Draft(NamedTuple):
+    """Indices into the shortlist in order of time, and step 3's answers for them."""
+
+    seed: int
+    passage: Ints
+    fit: Floats
+
+
+class Motif(NamedTuple):
+    """Occurrences in order of time, and the index of the one that stands for them."""
+
+    occurrences: Passages
+    prototype: int
+    confidence: float
+
+
+@dataclass(frozen=True, eq=False)
+class Drafts:
+    """Rival readings, many of them near-duplicates. ``shared`` is as for `_MOST_SHARED`.
+
+    The answer is each one's three-layer F1 against the true motif that is most like it.
+    """
+
+    JUDGE: ClassVar[str] = "draft"
+
+    figures: Figures
+    drafts: list[Draft]
+    shared: np.ndarray
+    features: Floats
+
+    @classmethod
+    def of(cls, memberships: Memberships, fit: Floats) -> Self:
+        figures, drafts, rows = memberships.figures, [], []
+        offsets = np.searchsorted(memberships.seed, np.arange(len(memberships.seeds.members) + 1))
+        for seed, (start, stop) in enumerate(pairwise(offsets)):
+            asked = Draft(seed, memberships.passage[start:stop], fit[start:stop])
+            least = max(_LEAST_FIT, _LEAST_RELATIVE_FIT * asked.fit[:, 2].max())
+            draft = _narrowed(figures, asked, asked.fit[:, 2] - least)
+            if _repeats(figures.shortlist[draft.passage]):
+                drafts.append(draft)
+                widest = _narrowed(figures, asked, asked.fit[:, 0] - 0.1)
+                rows.append(_describe(memberships, draft, widest))
+        if not drafts:
+            return cls(figures, [], np.zeros((0, 0)), np.zeros((0, 0), np.float32))
+
+        lines = figures.evidence.lines
+        notes = np.zeros((len(drafts), len(lines.score)), np.float32)
+        for covered, draft in zip(notes, drafts, strict=True):
+            covered[lines.row[figures.shortlist[draft.passage].places()]] = 1
+        common = notes @ notes.T
+        size, own = common.diagonal(), np.array(rows).T
+        shared, dice = common / np.minimum(size[:, None], size), 2 * common / (size[:, None] + size)
+        among_rivals = [
+            np.log(dice.sum(axis=1)),
+            np.log(shared.sum(axis=1)),
+            (dice * shared).sum(axis=1) / shared.sum(axis=1),
+            np.log(size * shared.sum(axis=1) / (shared @ size)),
+            own[0] - own[0].max(),
+        ]
+        return cls(figures, drafts, shared, np.array([*own, *among_rivals], np.float32).T)
+
+    def ranked(self, merit: Floats) -> list[Motif]:
+        """Best first. A draft loses merit by what it shares with a better one, or drops out."""
+        merit, motifs = merit.copy(), []
+        while merit.max() > 0:
+            best = int(merit.argmax())
+            motifs.append(self._motif(self.drafts[best], float(merit[best])))
+            merit *= np.where(self.shared[best] > _MOST_SHARED, 0, 1 - self.shared[best] / 2)
+        return motifs
+
+    def _motif(self, draft: Draft, confidence: float) -> Motif:
+        # Musicians name a motif after its first clear statement, not its most frequent one.
+        clear = draft.fit[:, 2] >= 0.75 * draft.fit[:, 2].max()
+        occurrences = self.figures.shortlist[draft.passage]
+        return Motif(occurrences, int(clear.argmax()), confidence)
+
+
+def _narrowed(figures: Figures, asked: Draft, value: np.ndarray) -> Draft:
+    """The best passages that share no note, and of doublings in several staves only the best."""
+    passages = figures.shortlist[asked.passage]
+    chosen = passages.best_disjoint(value)
+    start = passages.lines.onset[passages.first[chosen]]
+    order = np.lexsort((-value[chosen], start))
+    chosen = chosen[order[np.unique(start[order], return_index=True)[1]]]
+    return Draft(asked.seed, asked.passage[chosen], asked.fit[chosen])
+
+
+def _repeats(passages: Passages) -> bool:
+    """Whether two of them plainly agree: the judges were never shown music without repeats."""
+    if len(passages) < 2:
+        return False
+    place, owner = passages.places(), np.repeat(np.arange(len(passages)), passages.size)
+    fits = place + 3 <= passages.last[owner]
+    evidence = [
+        (passages.keys("figure"), np.arange(len(passages))),
+        (passages.keys("gesture"), np.arange(len(passages)) * (passages.size > 4)),
+        (passages.lines.keys("figure", place[fits], place[fits] + 3), owner[fits]),
+    ]
+    return any(len(np.unique(blend(*each))) > len(np.unique(each[0])) for each in evidence)
+
+
+def _describe(memberships: Memberships, draft: Draft, widest: Draft) -> list[float]:
+    figures, seeds = memberships.figures, memberships.seeds
+    shortlist, lines, chosen = figures.shortlist, figures.evidence.lines, draft.passage
+    novelty, time, end = shortlist.novelty[chosen], shortlist.time[chosen], shortlist.time.max() + 1
+    log_size = np.log(shortlist.size[chosen])
+    found, findable = (shortlist.novelty[d.passage] @ d.fit[:, 0] for d in (draft, widest))
+    varieties = (
+        (12 * time / end).astype(int),
+        figures.shortlist_figure[chosen],
+        lines.pitch[shortlist.first[chosen]] % 12,
+    )
+    return [
+        np.log(novelty @ draft.fit[:, 1]),
+        np.log(novelty.sum()),
+        *np.average(draft.fit, axis=0, weights=novelty),
+        *np.average(figures.quality[chosen], axis=0, weights=novelty),
+        draft.fit[:, 1].max(),
+        found / max(found, findable),
+        figures.evidence.inside[shortlist[chosen].places()].mean(),
+        log_size.mean(),
+        log_size.std(),
+        np.log(shortlist.span[chosen] / lines.bar_length[shortlist.first[chosen]]).mean(),
+        np.exp(-time[0] / 4),
+        time[0] / end,
+        *(np.log(len(set(values.tolist()))) for values in varieties),
+        seeds.cohesion[draft.seed],
+        seeds.rival[draft.seed],
+        np.log(seeds.members[draft.seed] @ figures.weight),
+    ]
