@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from rpd.tec.candidates import Candidates, Search, find_candidates, ratios
+from rpd.tec.candidates import Candidates, Search, candidates_from, ratios
 from rpd.tec.choice import best_of, merits
 from rpd.tec.covers import Tec
+from rpd.tec.limits import MAX_PAIRS_REVISITED, TooLargeError
 from rpd.tec.meredith import MeredithMethod, shape_order
+from rpd.tec.mtps import find_mtps, keep_points
 from rpd.tec.points import Points, points_of
 from rpd.tec.tecs import extract, mark_covered, pack, unpack, unrepeated
 from scoreio.arrays import Ints
@@ -20,18 +22,30 @@ class Cosiatec(MeredithMethod):
     NAME = "cosiatec"
 
     def _encode(self, points: Points, search: Search) -> list[Tec]:
-        tecs: list[Tec] = []
+        search, tecs, pairs_done = search._replace(best_only=True), [], 0
+        left, mtps = points, find_mtps(points.codes)
+        live = np.arange(len(mtps.records), dtype=np.int32)
         covered = np.zeros(len(points.codes), bool)
-        while len(left := np.flatnonzero(~covered)):
-            tecs.append(_best_tec(points, left, search._replace(best_only=True)))
+        while len(numbers := np.flatnonzero(~covered)):
+            tecs.append(_best_tec(points, numbers, candidates_from(left, mtps, live, search)))
             mark_covered(points, tecs[-1], covered)
+            codes, kept = left.codes, ~covered[numbers]
+            left = points_of(codes[kept])
+            pairs_done += len(codes) ** 2 // 2
+            _check_pace(pairs_done, len(codes), len(left.codes))
+            live = keep_points(codes, mtps, live, kept, left)
         return tecs
 
 
-def _best_tec(points: Points, left: Ints, search: Search) -> Tec:
+def _check_pace(pairs_done: int, before: int, after: int) -> None:
+    """Later rounds seldom remove more points than this one, so its pace sets a floor."""
+    if pairs_done + after**3 // (6 * (before - after)) > MAX_PAIRS_REVISITED:
+        raise TooLargeError(f"visit over {MAX_PAIRS_REVISITED:,} pairs of notes")
+
+
+def _best_tec(points: Points, left: Ints, candidates: Candidates) -> Tec:
     """The best TEC of the points numbered in ``left``; compactness is measured in all of them."""
     rest = unrepeated(points, left)
-    candidates = find_candidates(points_of(points.codes[left]), search)
     ratio = ratios(candidates)
     if not len(ratio):
         return rest
@@ -47,4 +61,6 @@ def _best_tec(points: Points, left: Ints, search: Search) -> Tec:
 
 
 def _conjugate_first(candidates: Candidates, index: int) -> tuple:
-    return shape_order(candidates, index), not candidates.records["is_conjugate"][index]
+    """Several MTPs of one shape may be among the candidates; the one met first stands."""
+    record = candidates.records[index]
+    return shape_order(candidates, index), not record["is_conjugate"], record["first_pair"]

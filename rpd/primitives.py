@@ -99,11 +99,27 @@ def copy_into(target: np.ndarray, start: int, source: np.ndarray) -> int:
     return start + len(source)
 
 
-def join_records(parts: list[np.ndarray]) -> np.ndarray:
-    """Concatenate as bytes, which NumPy does several times faster than field by field."""
-    if len(parts) == 1:
-        return parts[0]
-    return np.concatenate([part.view(np.uint8) for part in parts]).view(parts[0].dtype)
+class Pile:
+    """Joins arrays as they come, so that each can be freed. A lone array is not copied."""
+
+    def __init__(self) -> None:
+        self._first = np.empty(0)
+        self._bytes = bytearray()
+
+    def __len__(self) -> int:
+        return len(self.array())
+
+    def add(self, part: np.ndarray) -> None:
+        if not len(self):
+            self._first = part
+            return
+        if not self._bytes:
+            self._bytes += self._first.data
+            self._first = np.empty(0, part.dtype)
+        self._bytes += part.data
+
+    def array(self) -> np.ndarray:
+        return np.frombuffer(self._bytes, self._first.dtype) if self._bytes else self._first
 
 
 @kernel

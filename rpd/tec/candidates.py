@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rpd.jit import inner, kernel, view
-from rpd.primitives import join_records, prefetch, with_room
+from rpd.primitives import Pile, prefetch, with_room
 from rpd.tec.covers import Marks, Tec, conjugate, count_covered, count_needed, new_marks
 from rpd.tec.limits import MAX_LOOKUPS, MAX_TRANSLATORS, TooLargeError
 from rpd.tec.mtps import Mtps, distinct_shapes, find_mtps, mtp_of, points_in
@@ -61,26 +61,31 @@ def ratios(candidates: Candidates) -> np.ndarray:
 def find_candidates(points: Points, search: Search) -> Candidates:
     mtps = find_mtps(points.codes)
     shapes = distinct_shapes(points.codes, mtps, math.floor(min(search.least_ratio, 2**16)) + 1)
+    return candidates_from(points, mtps, shapes, search)
+
+
+def candidates_from(points: Points, mtps: Mtps, shapes: Rows, search: Search) -> Candidates:
+    """The TECs of the MTPs listed in ``shapes``."""
     # Each job is a sample of the whole, so the first of them show a hopeless input for what it is.
-    jobs = len(mtps.numbers) // JOB_PAIRS + 1
+    jobs = len(points.codes) ** 2 // (2 * JOB_PAIRS) + 1
     allowance = 4 * MAX_LOOKUPS // jobs
 
     def work(job: int) -> tuple[np.ndarray, Numbers, int, float]:
         return _find(points, mtps, shapes, job, jobs, search, allowance)
 
-    all_records, all_anchors, lookups, anchor_count = [], [], 0, 0
-    for records, anchors, looked_up, least_ratio in map_in_threads(work, range(jobs)):
+    all_records, all_anchors, lookups = Pile(), Pile(), 0
+    for done, found in enumerate(map_in_threads(work, range(jobs)), 1):
+        records, anchors, looked_up, least_ratio = found
         search = search._replace(least_ratio=max(least_ratio, search.least_ratio))
-        records["anchor_start"] += anchor_count
-        all_records.append(records)
-        all_anchors.append(anchors)
+        records["anchor_start"] += len(all_anchors)
+        all_records.add(records)
+        all_anchors.add(anchors)
         lookups += looked_up
-        anchor_count += len(anchors)
-        if lookups > MAX_LOOKUPS * len(all_records) // jobs:
+        if lookups > MAX_LOOKUPS * done // jobs:
             raise TooLargeError(f"look up over {MAX_LOOKUPS:,} points, as the music is so regular")
-        if anchor_count > MAX_TRANSLATORS:
+        if len(all_anchors) > MAX_TRANSLATORS:
             raise TooLargeError(f"find over {MAX_TRANSLATORS:,} occurrences")
-    return Candidates(points, mtps, join_records(all_records), np.concatenate(all_anchors))
+    return Candidates(points, mtps, all_records.array(), all_anchors.array())
 
 
 @view
@@ -96,18 +101,17 @@ def tec_at(candidates: Candidates, index: int) -> Tec:
 def _find(
     points: Points, mtps: Mtps, shapes: Rows, job: int, jobs: int, search: Search, allowance: int
 ) -> tuple[np.ndarray, Numbers, int, float]:
-    records, anchors = np.empty(0, CANDIDATE), np.empty(0, np.uint16)
+    records = np.empty(2 * (len(shapes) // jobs + RUN), CANDIDATE)
+    anchors = np.empty(len(records), np.uint16)
     places, marks = np.empty(len(points.codes), np.int64), new_marks(len(points.codes))
-    extents = np.empty(RUN, np.int32)
+    queue = np.empty((RUN, 2), np.int32)
     count = anchor_count = lookups = 0
     least_ratio = search.least_ratio
     for run in range(job * RUN, len(shapes), jobs * RUN):
-        records = with_room(records, count + 2 * RUN)
         anchors = with_room(anchors, anchor_count + RUN * len(places))
-        _look_up_extents(mtps, shapes[run : run + RUN], extents)
-        for k, mtp in enumerate(shapes[run : run + RUN]):
-            pattern = points_in(mtps, mtp)
-            beginnings = points_in(mtps, extents[k])
+        for k in range(_look_ahead(mtps, shapes[run : run + RUN], least_ratio, queue)):
+            mtp = queue[k, 0]
+            pattern, beginnings = points_in(mtps, mtp), points_in(mtps, queue[k, 1])
             found, looked_up = _sift(points, pattern, beginnings, least_ratio, places)
             lookups += looked_up
             if not found or lookups > allowance:
@@ -134,13 +138,22 @@ def _find(
 
 
 @inner
-def _look_up_extents(mtps: Mtps, shapes: Rows, extents: Rows) -> None:
-    """Each of these misses the cache; done together, they wait for memory at the same time."""
-    for k in range(len(shapes)):
-        extents[k] = mtp_of(mtps, mtps.records[shapes[k]].extent)
-        prefetch(mtps.numbers, mtps.records[shapes[k]].start)
-        prefetch(mtps.numbers, mtps.records[extents[k]].start)
-        prefetch(mtps.numbers, mtps.records[extents[k]].start + 32)
+def _look_ahead(mtps: Mtps, shapes: Rows, least_ratio: float, queue: Rows) -> int:
+    """Queue each MTP that is large enough with the MTP of its extent, and return how many.
+
+    Each of these misses the cache; done together, they wait for memory at the same time.
+    """
+    count = 0
+    for mtp in shapes:
+        queue[count, 0] = mtp
+        count += mtps.records[mtp].length > least_ratio
+    for k in range(count):
+        record = mtps.records[queue[k, 0]]
+        queue[k, 1] = mtp_of(mtps, record.extent)
+        prefetch(mtps.numbers, record.start)
+        prefetch(mtps.numbers, mtps.records[queue[k, 1]].start)
+        prefetch(mtps.numbers, mtps.records[queue[k, 1]].start + 32)
+    return count
 
 
 @inner

@@ -1,6 +1,7 @@
 """How the compressing methods choose among TECs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,13 @@ from rpd.tec.candidates import Candidates, ratios, tec_at
 from rpd.tec.covers import Marks, Tec, conjugate, new_marks, next_stamp
 from rpd.tec.points import PITCH_BITS, PITCH_MASK, Points, number_of, segment
 from rpd.tec.tecs import Tecs, extract, mark_covered, pitch_range, tec_in, unpack
+from rpd.threads import map_in_threads
 from scoreio.arrays import Ints, Mask
 
 TieOrder = Callable[[Candidates, int], Any]
 
-JOB_LOOKUPS = 10**8
+TIER = 500
+JOB_CANDIDATES = 2**14
 
 
 def merits(points: Points, tecs: Tecs, covered: Ints, *, any_occurrence: bool) -> list[tuple]:
@@ -39,38 +42,55 @@ def cover_greedily(
 ) -> tuple[list[Tec], Mask]:
     """Go down the candidates, better first, taking each that covers enough new points.
 
-    Enough is its cost and ``surplus`` more. A TEC that fails will never pass later, so those of one
-    ratio are compared only if they pass. Returns those taken and the points that they cover.
+    Enough is its cost and ``surplus`` more. Returns those taken and the points that they cover.
+
+    A TEC that fails will never pass later. So only the top tier is sorted; once it has been gone
+    through, most of the rest fail, and they are weeded out in parallel and in memory order.
     """
-    points = candidates.points
-    order = np.argsort(-ratios(candidates))
-    covered, marks = np.zeros(len(points.codes), bool), new_marks(len(points.codes))
-    taken = []
-    while len(order):
-        start, stop = _next_passing(candidates, order, surplus, covered, marks, JOB_LOOKUPS)
-        passing, order = order[start:stop], order[start:]
-        if len(passing):
+    points, ratio = candidates.points, ratios(candidates)
+    covered = np.zeros(len(points.codes), bool)
+    taken, left = [], np.arange(len(ratio))
+    while len(left):
+        below = max(len(left) - TIER - len(left) // 16, 0)
+        in_tier = ratio[left] >= np.partition(ratio[left], below)[below]
+        tier, left = left[in_tier], left[~in_tier]
+        for passing in _passing_by_ratio(
+            candidates, tier[np.argsort(-ratio[tier])], surplus, covered
+        ):
             tecs = extract(candidates, passing)
             sizes = candidates.records["covered"][passing]
             keys = merits(points, tecs, sizes, any_occurrence=any_occurrence)
             taken.append(unpack(tecs, best_of(candidates, passing, keys, ties)))
             mark_covered(points, taken[-1], covered)
+        jobs = np.split(left, range(JOB_CANDIDATES, len(left), JOB_CANDIDATES))
+        left = np.concatenate(
+            list(map_in_threads(partial(_weed, candidates, surplus, covered), jobs))
+        )
     return taken, covered
+
+
+def _passing_by_ratio(
+    candidates: Candidates, order: Ints, surplus: int, covered: Mask
+) -> Iterator[Ints]:
+    """Those of the highest ratio that pass, again and again as ``covered`` grows."""
+    while len(order):
+        start, stop = _next_passing(candidates, surplus, covered, order)
+        passing, order = order[start:stop], order[start:]
+        if len(passing):
+            yield passing
 
 
 @kernel
 def _next_passing(
-    candidates: Candidates, order: Ints, surplus: int, covered: Mask, marks: Marks, allowance: int
+    candidates: Candidates, surplus: int, covered: Mask, order: Ints
 ) -> tuple[int, int]:
     """Gather those that pass, of the first ratio with any, at the end of that ratio's stretch.
 
     Returns their range in ``order``. After long work it returns an empty one, to go on from.
     """
-    records, uncovered = candidates.records, 0
-    for is_covered in covered:
-        uncovered += not is_covered
-    start = stop = lookups = 0
-    while start == stop and stop < len(order) and lookups < allowance:
+    records, marks = candidates.records, new_marks(len(covered))
+    start = stop = 0
+    while start == stop and stop < min(len(order), JOB_CANDIDATES):
         first, leader = stop, records[order[stop]]
         while stop < len(order):
             record = records[order[stop]]
@@ -79,20 +99,31 @@ def _next_passing(
             stop += 1
         start = stop
         for position in range(stop - 1, first - 1, -1):
-            index = order[position]
-            wanted = records[index].cost + surplus
-            if wanted > min(uncovered, records[index].covered):
-                continue
-            tec = tec_at(candidates, index)
-            lookups += len(tec.pattern) * len(tec.anchors)
-            if _covers_new(candidates.points, tec, wanted, covered, marks):
+            if _passes(candidates, order[position], surplus, covered, marks):
                 start -= 1
-                order[start] = index
+                order[start] = order[position]
     return start, stop
 
 
+@kernel
+def _weed(candidates: Candidates, surplus: int, covered: Mask, indices: Ints) -> Ints:
+    """Those of the rising ``indices`` that pass."""
+    records, marks = candidates.records, new_marks(len(covered))
+    count, passes, mtp, cost = 0, False, -1, -1
+    for index in indices:
+        # A conjugate follows its TEC and covers the same points.
+        if records[index].mtp != mtp or records[index].cost != cost:
+            mtp, cost = records[index].mtp, records[index].cost
+            passes = _passes(candidates, index, surplus, covered, marks)
+        indices[count] = index
+        count += passes
+    return indices[:count]
+
+
 @inner
-def _covers_new(points: Points, tec: Tec, wanted: int, covered: Mask, marks: Marks) -> bool:
+def _passes(candidates: Candidates, index: int, surplus: int, covered: Mask, marks: Marks) -> bool:
+    points, tec = candidates.points, tec_at(candidates, index)
+    wanted = candidates.records[index].cost + surplus
     if len(tec.pattern) < len(tec.anchors):
         tec = conjugate(tec)
     stamp, new, unseen = next_stamp(marks), 0, len(tec.pattern) * len(tec.anchors)

@@ -9,6 +9,7 @@ from scoreio.score import Score
 
 MAX_MTPS = 20_000_000
 MAX_LOOKUPS = 15 * 10**9
+MAX_PAIRS_REVISITED = 5 * 10**10
 MAX_TRANSLATORS = 400_000_000
 
 

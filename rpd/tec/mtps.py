@@ -12,15 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rpd.jit import inner, kernel, view
-from rpd.primitives import home_slot, join_records, scramble, with_room
+from rpd.primitives import Pile, home_slot, scramble
 from rpd.tec.limits import MAX_MTPS, TooLargeError
-from rpd.tec.points import Numbers
+from rpd.tec.points import Numbers, Points, contains
 from rpd.threads import map_in_threads
-from scoreio.arrays import Ints, Rows
+from scoreio.arrays import Ints, Mask, Rows
 
 BAND_PAIRS = 2**15
 BAND_PAIRS_PER_POINT = 32
-JOB_BANDS = 16
+JOB_PAIRS = 2**21
 
 NONE = -1
 
@@ -29,8 +29,8 @@ MTP = np.dtype(
         ("vector", np.int64),
         ("extent", np.int64),  # the vector from its first point to its last
         ("start", np.int32),
-        ("length", np.int32),
-        ("shape_hash", np.int64),
+        ("length", np.uint16),
+        ("inner_hash", np.uint16),  # of two more points, to tell most shapes apart
     ]
 )
 
@@ -56,16 +56,15 @@ class Band(NamedTuple):
 def find_mtps(codes: Ints) -> Mtps:
     pairs = len(codes) * (len(codes) - 1) // 2
     numbers = np.empty(pairs, np.uint16)
-    edges = _band_edges(codes, pairs // max(BAND_PAIRS, BAND_PAIRS_PER_POINT * len(codes)) + 1)
-    jobs = (edges[k : k + JOB_BANDS + 1] for k in range(0, len(edges) - 1, JOB_BANDS))
-    parts, count = [], 0
+    band_pairs = max(BAND_PAIRS, BAND_PAIRS_PER_POINT * len(codes))
+    edges, job_bands = _band_edges(codes, pairs // band_pairs + 1), JOB_PAIRS // band_pairs + 1
+    jobs = (edges[k : k + job_bands + 1] for k in range(0, len(edges) - 1, job_bands))
+    found = Pile()
     for part in map_in_threads(partial(_file_pairs, codes, numbers), jobs):
-        parts.append(part)
-        count += len(part)
-        if count > MAX_MTPS:
+        found.add(part)
+        if len(found) > MAX_MTPS:
             raise TooLargeError(f"find over {MAX_MTPS:,} translatable patterns")
-    records = join_records(parts)
-    mtps = Mtps(records, numbers, _empty_index(count))
+    mtps = Mtps(found.array(), numbers, _empty_index(len(found)))
     _index_vectors(mtps)
     return mtps
 
@@ -73,6 +72,17 @@ def find_mtps(codes: Ints) -> Mtps:
 def distinct_shapes(codes: Ints, mtps: Mtps, least_length: int) -> Rows:
     """One MTP for each shape: the one with the least first point, and then the least vector."""
     return _distinct_shapes(codes, mtps, least_length, _empty_index(len(mtps.records)))
+
+
+def keep_points(codes: Ints, mtps: Mtps, live: Rows, kept: Mask, points: Points) -> Rows:
+    """Make the MTPs of ``codes`` those of ``points``, the ones ``kept``, in place.
+
+    ``live`` lists the MTPs that have two or more points; the result lists those that still do.
+    """
+    renumbered = np.where(kept, np.cumsum(kept) - 1, NONE)
+    jobs = np.array_split(live, len(codes) ** 2 // (2 * JOB_PAIRS) + 1)
+    work = partial(_keep_points, codes, mtps, renumbered, points)
+    return np.concatenate(list(map_in_threads(work, jobs)))
 
 
 def _empty_index(capacity: int) -> Rows:
@@ -117,7 +127,7 @@ def _file_pairs(codes: Ints, numbers: Numbers, edges: Ints) -> np.ndarray:
         largest = max(largest, starts[edge] - starts[max(edge - 1, 0)])
     slots = 64
     band = _new_band(largest, slots)
-    records, count = np.empty(0, MTP), 0
+    records, count = np.empty((starts[-1] - starts[0]) // 2 + 1, MTP), 0
     for edge in range(len(edges) - 1):
         while True:
             vectors = _count_pairs(codes, partners[edge], partners[edge + 1], band)
@@ -125,7 +135,6 @@ def _file_pairs(codes: Ints, numbers: Numbers, edges: Ints) -> np.ndarray:
                 break
             slots *= 4
             band = _new_band(largest, slots)
-        records = with_room(records, count + vectors)
         pairs = starts[edge + 1] - starts[edge]
         count += _sort_pairs(codes, band, vectors, pairs, starts[edge], numbers, records[count:])
     return records[:count]
@@ -205,8 +214,24 @@ def _sort_pairs(
         second = codes[numbers[record.start + 1]] - first
         middle = codes[numbers[record.start + record.length // 2]] - first
         record.extent = codes[numbers[record.start + record.length - 1]] - first
-        record.shape_hash = scramble(scramble(record.extent + second * 7) + middle) + record.length
+        record.inner_hash = scramble(second * 7 + middle + record.length) >> 48
     return count
+
+
+@kernel
+def _keep_points(codes: Ints, mtps: Mtps, renumbered: Ints, points: Points, live: Rows) -> Rows:
+    count = 0
+    for index in live:
+        record, numbers, length = mtps.records[index], points_in(mtps, index), 0
+        for number in numbers:
+            numbers[np.uint32(length)] = renumbered[number]
+            length += (renumbered[number] != NONE) & contains(points, codes[number] + record.vector)
+        if length > 1:
+            record.length = length
+            record.extent = points.codes[numbers[length - 1]] - points.codes[numbers[0]]
+            live[count] = index
+            count += 1
+    return live[:count]
 
 
 @kernel
@@ -226,7 +251,7 @@ def _distinct_shapes(codes: Ints, mtps: Mtps, least_length: int, by_shape: Rows)
     for index in range(len(records)):
         if records[index].length < least_length:
             continue
-        slot = home_slot(records[index].shape_hash, mask)
+        slot = home_slot(scramble(records[index].extent) + records[index].inner_hash, mask)
         while by_shape[slot] != NONE and not _same_shape(
             codes, mtps, index, shapes[by_shape[slot]]
         ):
@@ -246,10 +271,8 @@ def _first_pair(mtps: Mtps, index: int) -> tuple[int, int]:
 
 @inner
 def _same_shape(codes: Ints, mtps: Mtps, one: int, other: int) -> bool:
-    if mtps.records[one].shape_hash != mtps.records[other].shape_hash:
-        return False
     a, b = points_in(mtps, one), points_in(mtps, other)
-    if len(a) != len(b):
+    if mtps.records[one].inner_hash != mtps.records[other].inner_hash or len(a) != len(b):
         return False
     shift, different = codes[a[0]] - codes[b[0]], 0
     for k in range(1, len(a)):

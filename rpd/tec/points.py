@@ -118,7 +118,9 @@ def segment(points: Points, first_code: int, last_code: int) -> tuple[int, int]:
 
 
 @kernel
-def _fill_tables(codes: Ints, displacements: NDArray[np.uint32], numbers: Numbers, sieve: Mask) -> int:
+def _fill_tables(
+    codes: Ints, displacements: NDArray[np.uint32], numbers: Numbers, sieve: Mask
+) -> int:
     """Try multipliers until every bucket can be displaced to free slots; return the one."""
     buckets, order = np.empty(len(codes), np.int64), np.empty(len(codes), np.int64)
     ends, taken = np.empty(len(displacements), np.int64), np.empty(len(numbers), np.int64)

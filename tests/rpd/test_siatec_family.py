@@ -64,9 +64,9 @@ def test_equals_its_naive_twin(kind):
 def test_equals_its_naive_twin_when_split_into_many_jobs(kind, monkeypatch):
     monkeypatch.setattr(mtps, "BAND_PAIRS", 20)
     monkeypatch.setattr(mtps, "BAND_PAIRS_PER_POINT", 0)
-    monkeypatch.setattr(mtps, "JOB_BANDS", 3)
+    monkeypatch.setattr(mtps, "JOB_PAIRS", 50)
     monkeypatch.setattr(candidates, "JOB_PAIRS", 100)
-    monkeypatch.setattr(choice, "JOB_LOOKUPS", 10)
+    monkeypatch.setattr(choice, "TIER", 2)
     for seed in range(80, 100):
         check_against_twin(kind, seed)
 
