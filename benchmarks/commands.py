@@ -1,8 +1,10 @@
 """Times the commands and the Python functions on small, usual and ten-times inputs.
 
-Run ``python -m benchmarks.commands``, with BPS-Motif fetched. It prints Markdown tables, in L.
+Run ``python -m benchmarks.commands [--mnid F] [--method M]``, with BPS-Motif fetched. It prints
+Markdown tables, in L.
 """
 
+import argparse
 import os
 import tempfile
 import time
@@ -25,7 +27,6 @@ FOR_EACH_SCORE = (
     "discover {score}",
     "discover {score} -o {result}",
     "discover {score} -o {page}",
-    "discover {score} --mnid skyline --method csa",
     "notes {score}",
     "evaluate {result} {result}",
     "show {score} {result} -o {page}",
@@ -33,8 +34,8 @@ FOR_EACH_SCORE = (
 ONCE = (
     "--help",
     "data list",
-    "crossval --mnid skyline --method csa --out-dir {first}",
-    "crossval --out-dir {second}",
+    "crossval --out-dir {first}",
+    "crossval --bare --out-dir {second}",
     "compare {first} {second}",
 )
 
@@ -84,12 +85,13 @@ def write_sonatas(path: Path, notes: int) -> Path:
     return path
 
 
-def time_commands(scores: list[Path], folder: Path) -> None:
+def time_commands(scores: list[Path], folder: Path, options: list[str]) -> None:
     files = {"result": "result.json", "page": "page.html", "first": "first", "second": "second"}
 
     def cell(command: str, score: Path = EXAMPLE) -> str:
         paths = {key: folder / f"{score.stem}-{name}" for key, name in files.items()}
         arguments = [word.format(score=score, **paths) for word in command.split()]
+        arguments += options if arguments[0] in ("discover", "crossval") else []
         cost = cost_of(partial(peak_megabytes, *arguments))
         return f"{cost}, {cost.value:.0f} MB"
 
@@ -105,13 +107,13 @@ def time_commands(scores: list[Path], folder: Path) -> None:
         print_row(label(command), cell(command))
 
 
-def time_functions(scores: list[Path], folder: Path) -> None:
+def time_functions(scores: list[Path], folder: Path, search: dict[str, str]) -> None:
     """The first call of each function pays for imports and loading; the others are warm."""
     loaded = {path: motivic.load(path) for path in scores}
     results: dict[Path, motivic.Result] = {}
     calls: dict[str, Callable[[Path], object]] = {
         "load": motivic.load,
-        "discover": lambda path: results.update({path: motivic.discover(loaded[path])}),
+        "discover": lambda path: results.update({path: motivic.discover(loaded[path], **search)}),
         "Result.save": lambda path: results[path].save(folder / f"{path.stem}.json"),
         "load_result": lambda path: motivic.load_result(folder / f"{path.stem}.json"),
         "evaluate": lambda path: motivic.evaluate(results[path], results[path]),
@@ -121,22 +123,26 @@ def time_functions(scores: list[Path], folder: Path) -> None:
         print_row(f"`{name}`", *(cost_of(partial(call, path)) for path in [scores[0], *scores]))
 
 
-def time_first_run(folder: Path) -> None:
+def time_first_run(folder: Path, options: list[str]) -> None:
     os.environ["NUMBA_CACHE_DIR"] = str(folder / "no-kernels-yet")
-    print(
-        f"\nFirst `discover`, compiling: {cost_of(partial(run_motivic, 'discover', str(EXAMPLE)))}"
-    )
+    cost = cost_of(partial(run_motivic, "discover", str(EXAMPLE), *options))
+    print(f"\nFirst `discover`, compiling: {cost}")
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, argument_default=argparse.SUPPRESS)
+    parser.add_argument("--mnid")
+    parser.add_argument("--method")
+    search = vars(parser.parse_args())
+    options = [f"--{key}={value}" for key, value in search.items()]
     print(f"L = {loop_seconds():.2f} s. Each cell is wall-clock / CPU time, in L.")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         sizes = {"usual.csv": USUAL_NOTES, "tenfold.csv": 10 * USUAL_NOTES}
         scores = [EXAMPLE, *(write_sonatas(folder / file, notes) for file, notes in sizes.items())]
-        time_functions(scores, folder)
-        time_commands(scores, folder)
-        time_first_run(folder)
+        time_functions(scores, folder, search)
+        time_commands(scores, folder, options)
+        time_first_run(folder, options)
 
 
 if __name__ == "__main__":

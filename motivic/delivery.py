@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from motivic import output
 from motivic.table import headline, motif_table
-from motivic.terminal import counted, display, say
+from motivic.terminal import counted, display, printable, say
 from pipelines.inputs import Reading, expand_folders
 from pipelines.progress import working
 from pipelines.workers import Workers
@@ -59,7 +59,7 @@ class Delivery:
 
     def _run_one(self, prepare: Callable[[], Search], path: Path) -> None:
         output.check(self.outputs, [path, *self.other_inputs])
-        with working(f"Analysing {path.name}"):
+        with working(printable(f"Analysing {path.name}")):
             score = self.reading.read(path)
             output.check_formats(score, [each.suffix for each in self.outputs])
             analysis = prepare()(score)
@@ -74,7 +74,7 @@ class Delivery:
         succeeded = True
         for path in paths:
             try:
-                with working(f"Analysing {path.name}"):
+                with working(printable(f"Analysing {path.name}")):
                     analysis = search(self.reading.read(path))
             except MotivicError as error:
                 say(str(error))
