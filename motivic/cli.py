@@ -15,7 +15,17 @@ from motivic.terminal import printable, say
 from scoreio.errors import MotivicError
 
 # Each is a function, or a group of commands, in the module of its name in `motivic.commands`.
-COMMANDS = ("discover", "show", "notes", "evaluate", "crossval", "compare", "train", "data")
+COMMANDS = (
+    "discover",
+    "show",
+    "notes",
+    "evaluate",
+    "crossval",
+    "compare",
+    "train",
+    "reproduce",
+    "data",
+)
 
 
 def main() -> None:
