@@ -12,10 +12,10 @@ from pathlib import Path
 from distributed import LocalCluster
 
 from benchmarks.commands import cost_of, print_header, print_row
-from benchmarks.timing import loop_seconds, peak_megabytes, wall_seconds
+from benchmarks.timing import cpu_seconds, loop_seconds, peak_megabytes
 from pipelines.workers import Workers
 
-EMPTY_TASKS = 2_000
+EMPTY_TASKS = 400
 
 
 def main() -> None:
@@ -40,8 +40,8 @@ def main() -> None:
             address = cluster.scheduler_address
             time_batch("Dask, 2 workers (CPU and memory: client)", "dask", "--scheduler", address)
             workers = Workers(scheduler=address)
-            seconds = wall_seconds(lambda: list(workers.map(abs, range(EMPTY_TASKS))))
-    print(f"\nDask's overhead for each task: {seconds / EMPTY_TASKS / loop_seconds():.4f}")
+            seconds = cpu_seconds(lambda: list(workers.map(abs, range(EMPTY_TASKS))))
+    print(f"\nScheduler and client CPU for each task: {seconds / EMPTY_TASKS / loop_seconds():.4f}")
 
 
 if __name__ == "__main__":

@@ -127,7 +127,8 @@ def crossval(
     Parameters
     ----------
     dataset
-        "bps-motif", "jku-pdd", "jku-pdd-poly", "jku-pdd-mono", or a folder of annotated scores.
+        "bps-motif", "jku-pdd", "jku-pdd-poly", "jku-pdd-mono", "mozart", or a folder of annotated
+        scores.
     method, preset, mnid, level, top, settings, device
         As for `discover`. ``mnid`` may also be "oracle", and ``method`` "none".
     fold

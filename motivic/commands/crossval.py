@@ -13,7 +13,8 @@ def crossval(
         str,
         Option(
             metavar="NAME",
-            help="bps-motif, jku-pdd, jku-pdd-poly, jku-pdd-mono, or a folder of annotated scores.",
+            help="bps-motif, jku-pdd, jku-pdd-poly, jku-pdd-mono, mozart, or a folder of "
+            "annotated scores.",
         ),
     ] = "bps-motif",
     method: options.Method = None,

@@ -17,6 +17,7 @@ DATASETS = {
     "jku-pdd": "pipelines.datasets.jku_pdd:load_mixed",
     "jku-pdd-poly": "pipelines.datasets.jku_pdd:load_polyphonic",
     "jku-pdd-mono": "pipelines.datasets.jku_pdd:load_monophonic",
+    "mozart": "pipelines.datasets.mozart:load_mozart",
 }
 
 
