@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from scoreio.columns import match_headings
-from scoreio.errors import InputError
+from scoreio.errors import InputError, ParameterError
 from scoreio.load import SCORE_EXTENSIONS, load_score
 from scoreio.score import Score
 from scoreio.selection import select
@@ -24,6 +24,10 @@ class Reading:
     repeats: Repeats = "written"
     parts: tuple[str | int, ...] = ()
     bars: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.repeats not in get_args(Repeats):
+            raise ParameterError(f"repeats must be written or expand, not {self.repeats!r}")
 
     def read(self, path: Path) -> Score:
         """The chosen parts and bars of a file."""

@@ -1,5 +1,6 @@
 """What the user asks of discovery."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -35,6 +36,8 @@ class Recipe:
             raise ParameterError(f"fold must be from 0 to {FOLD_COUNT - 1}, not {self.fold!r}")
         if self.top is not None and self.top < 1:
             raise ParameterError(f"top must be at least 1, not {self.top}")
+        if not re.fullmatch(r"(cpu|cuda|mps|xpu)(:\d+)?", str(self.device)):
+            raise ParameterError(f"unknown device {self.device!r}; try cpu, cuda, cuda:N or mps")
 
 
 def parse_levels(levels: str | Iterable[str]) -> tuple[Level, ...]:

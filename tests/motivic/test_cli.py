@@ -71,6 +71,7 @@ def test_a_single_note_gives_an_empty_result(method):
         ([*DISCOVER, "--colour"], "No such option"),
         ([*DISCOVER, "--fold", "one"], "--fold"),
         ([*DISCOVER, "--fold", "5"], "from 0 to 4"),
+        ([*DISCOVER, "--device", "gpu"], "unknown device"),
         ([*DISCOVER, "--top", "0"], "at least 1"),
         ([*DISCOVER, "--repeats", "twice"], "--repeats"),
         ([*DISCOVER, "--level", "phrase"], "choose from motif"),
