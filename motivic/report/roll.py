@@ -4,6 +4,7 @@ import io
 import math
 import warnings
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from matplotlib import rc_context
@@ -23,7 +24,8 @@ MOST_LINES = 6
 _INK = "#59616b"
 _LABEL_COLUMNS = 28
 _BAND_HEIGHT = 1.7  # in lines of text
-_STYLE = {
+_LABEL: dict[str, Any] = {"size": 6, "weight": "bold", "va": "bottom", "in_layout": False}
+_STYLE: dict[Any, Any] = {
     "font.size": 7,
     "axes.linewidth": 0.5,
     "axes.spines.top": False,
@@ -64,7 +66,8 @@ def write_roll(view: View, kind: str) -> bytes:
 
 def _lines(view: View) -> list[tuple[int, int]]:
     """The first and last tick of each line, which starts at a barline."""
-    score, lines = view.score, []
+    score = view.score
+    lines: list[tuple[int, int]] = []
     for rows in view.passages or [view.visible]:
         first, last = score.bars.index_at(score.onset[rows][[0, -1]])
         count = min(math.ceil((last - first + 1) / BARS_IN_A_LINE), MOST_LINES)
@@ -88,7 +91,9 @@ def _draw_notes(axes: Axes, view: View, panel: Panel, start: int, stop: int) -> 
     low, high = score.pitch - 0.5, score.pitch + 0.5
     corners = np.array([[left, low], [right, low], [right, high], [left, high]]).transpose(2, 0, 1)
     axes.add_collection(
-        PolyCollection(corners[rows], facecolors=fill[rows], edgecolors="white", linewidths=0.1)
+        PolyCollection(
+            list(corners[rows]), facecolors=fill[rows], edgecolors="white", linewidths=0.1
+        )
     )
 
 
@@ -125,8 +130,7 @@ def _draw_labels(axes: Axes, view: View, panel: Panel, start: int, stop: int) ->
                     continue
                 if all(abs(x - u) >= width or abs(y - v) >= height for u, v in taken):
                     taken.append((x, y))
-                    style = {"color": shown.colour, "size": 6, "weight": "bold", "va": "bottom"}
-                    axes.text(x, y + 0.7, shown.label, in_layout=False, **style)
+                    axes.text(x, y + 0.7, shown.label, color=shown.colour, **_LABEL)
         top += _BAND_HEIGHT * height * patterns[0].is_band
     axes.set_ylim(bottom, top)
 

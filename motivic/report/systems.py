@@ -90,9 +90,9 @@ class Systems:
             kept["font-family"], self._uses_font = _MUSIC_FONT, True
         if classes and classes[0] in _STYLED:
             kept["class"] = classes[0]
-        if (name := given.get("id")) in marks:
-            kept |= {"id": name, **marks[name]}
-            self.drawn.add(name)
+        if (own := given.get("id", "")) in marks:
+            kept |= {"id": own, **marks[own]}
+            self.drawn.add(own)
         element.attrib.clear()
         element.attrib.update(kept)
         if element.tag in ("g", "tspan") and not kept:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
 
-from scoreio.files import MEGABYTE, read_bytes
+from scoreio.files import MEGABYTE, read_text
 from scoreio.notation.kern_tokens import INSTRUMENTS, Event, events_in, metre_in
 from scoreio.notation.sheet import (
     MAX_MEASURES,
@@ -54,8 +54,9 @@ class _Spine:
 
 
 def read_kern(path: Path) -> Sheet:
-    # Old files have Latin-1 in their comments, which must not stop the notes from being read.
-    text = read_bytes(path, MAX_KERN_BYTES).decode("utf-8-sig", errors="replace")
+    text = read_text(path, MAX_KERN_BYTES)
+    if not text.strip():
+        raise UnreadableError("the file is empty")
     reader = _Reader()
     references: dict[str, str] = {}
     engraved = []

@@ -4,13 +4,14 @@ import io
 import zipfile
 import zlib
 from pathlib import Path
+from typing import TypeAlias
 
 from lxml import etree
 
 from scoreio.files import MEGABYTE, read_bytes
 from scoreio.notation.sheet import PastLimitError, UnreadableError
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 MAX_XML_BYTES = 100 * MEGABYTE
 MAX_TAGS = 5_000_000
@@ -31,6 +32,8 @@ class _NothingOutside(etree.Resolver):
 
 def read_xml(path: Path) -> Element:
     data = read_bytes(path, MAX_XML_BYTES)
+    if not data.strip():
+        raise UnreadableError("the file is empty")
     return parse_xml(_unzipped_score(data) if data.startswith(b"PK") else data)
 
 

@@ -26,7 +26,7 @@ function drawMap() {
   const [first, last] = [barAt(start), barAt(data.onset[visibleRows.at(-1)])];
   const every = 2 ** Math.max(Math.ceil(Math.log2((last - first + 1) / 18)), 0);
   const opening = data.barStart[first] < start - 1e-3 && first < last ? first + 1 : first;
-  for (let bar = opening; bar <= last; bar += every) {
+  for (let bar = opening; bar <= last - (every >> 1); bar += every) {
     const style = `left: ${percent(Math.max(data.barStart[bar] - start, 0))}`;
     add(ruler, "i", { style }, data.barNumber[bar]);
   }

@@ -1,5 +1,6 @@
 import io
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -64,6 +65,12 @@ def test_the_png_has_the_colours_of_the_chosen_motifs_alone():
     assert [int(colour[1:], 16) in codes for colour in PALETTE[:2]] == [False, True]
 
 
+def test_the_same_result_gives_the_same_page():
+    first = render([result()], ".html", motifs=["M2"])
+    reloaded = replace(result(), score=load_score(EXAMPLE))
+    assert render([reloaded], ".html", motifs=["M2"]) == first
+
+
 def test_a_note_table_gives_a_roll_for_a_handout_and_its_title_stays_text():
     assert PALETTE[0].encode() in render([PLAIN], ".svg")
 
@@ -110,6 +117,11 @@ def test_a_crash_or_hang_in_verovio_is_only_an_error(monkeypatch, child, limit, 
 def test_formats_that_cannot_be_written(analyses, extension, cause):
     with pytest.raises(OutputError, match=cause):
         render(analyses, extension)
+
+
+def test_a_search_is_headed_by_its_query():
+    found = replace(PLAIN, settings={"query": "C4 D4"})
+    assert "2 occurrences of C4 D4" in render([found], ".html").decode()
 
 
 def test_an_unknown_label_is_refused():

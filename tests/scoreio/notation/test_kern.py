@@ -96,6 +96,7 @@ def test_latin_1_comments_and_windows_line_ends(tmp_path):
         ),
         ("**kern,**kern; =3,=3; 4C 4c; *-,*-", InputError, "bar 3, line 3: .*for 2 spines"),
         ("**kern; =2; 4c", InputError, "bar 2, the file is cut short"),
+        ("", InputError, "the file is empty"),
         ("**kern; c; *-", InputError, "line 2: 'c' has no duration"),
         ("**kern; 4c; *-; **kern; 4d; *-", InputError, "line 4: there is more after"),
         ("**mens; sc; *-", InputError, r"it has no \*\*kern spine"),

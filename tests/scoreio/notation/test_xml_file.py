@@ -67,6 +67,7 @@ def test_the_dtd_is_not_opened(tmp_path):
     ("text", "cause"),
     [
         (SCORE[:-30], "not well-formed XML: .*line 1"),
+        ("", "the file is empty"),
         ("<html/>", "neither MusicXML nor MEI"),
         ("<opus/>", "collection of scores"),
     ],
