@@ -17,7 +17,7 @@ from scoreio.notation.xml_file import Element, mei_text, parse_xml, remove
 TIME_LIMIT_SECONDS = 180
 COMMAND = (sys.executable, "-P", str(Path(__file__).with_name("verovio_process.py")))
 
-# Ids seeded by the text make the output repeatable.
+# Ids seeded by the text are repeatable. With a fixed seed, a second run reuses those of the first.
 _COMMON = {"expandNever": True, "mdivAll": True, "xmlIdChecksum": True}
 _LAYOUT = {
     "inputFrom": "mei",
