@@ -7,14 +7,19 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from importlib import import_module
 from typing import Any, TypeVar
 
-import numba
-from numba.core.caching import CompileResultCacheImpl, FunctionCache
+import numba.extending
+from numba.core.caching import CompileResultCacheImpl, FunctionCache, NullCache
 from numba.core.runtime import rtsys
 from numba.core.types import unliteral
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Numba's type stubs leave out some options, and count an intrinsic's context among its arguments.
+_njit: Any = numba.njit
+intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = numba.extending.intrinsic
 
 
 def kernel(function: Function) -> Function:
@@ -22,19 +27,21 @@ def kernel(function: Function) -> Function:
 
     It runs without the interpreter lock, so `rpd.threads` can spread its calls over the cores.
     """
-    compiled = numba.njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
-    # Numba raises this where no folder is writable; the kernel is then compiled in every run.
-    with suppress(RuntimeError):
+    compiled = _njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+    try:
         compiled._cache = _KernelCache(function)
+    except RuntimeError:  # neither the package's folder nor the user's cache is writable
+        compiled._cache = _NoCache()
     return compiled
 
 
 def inner(function: Function) -> Function:
     """Compile a function that only kernels call, and that neither makes nor returns an array.
 
-    It counts no references to its arguments, which would cost more than most of these functions do.
+    It counts no references, which would cost more than most of these functions do. An array that it
+    returned inside a tuple would be freed twice.
     """
-    compiled = numba.njit(
+    compiled = _njit(
         function,
         error_model="numpy",
         forceinline=True,
@@ -49,8 +56,8 @@ def inner(function: Function) -> Function:
 
 
 def view(function: Function) -> Function:
-    """Like `inner`, for a short function that returns a slice of an array."""
-    return numba.njit(function, inline="always")
+    """Like `inner`, for a short function that returns arrays or slices that it was given."""
+    return _njit(function, inline="always")
 
 
 class _SourceNamedFiles(CompileResultCacheImpl):
@@ -75,19 +82,29 @@ class _KernelCache(FunctionCache):
         with self._guard_against_spurious_io_errors():
             loaded = self._load_overload(signature, target_context)
         if loaded is None:
-            _announce_compiling()
+            _announce("Compiling kernels for this machine; later runs start at once.")
         return loaded
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):  # a full disk need not end the run
+            super().save_overload(signature, compiled)
+
+
+class _NoCache(NullCache):
+    def load_overload(self, signature: Any, target_context: Any) -> None:
+        _announce("Compiling kernels; set NUMBA_CACHE_DIR to a writable folder to keep them.")
 
 
 @cache
-def _announce_compiling() -> None:
-    print("Compiling kernels for this machine; later runs start at once.", file=sys.stderr)
+def _announce(message: str) -> None:
+    """Print a message on standard error, once."""
+    print(message, file=sys.stderr)
 
 
 @cache
 def _source_digest(module: str) -> str:
     """A hash of a module's source and of the sources that it imports from its own package."""
-    source = inspect.getsource(sys.modules[module])
+    source = inspect.getsource(import_module(module))
     package = module.partition(".")[0]
     imported = re.findall(rf"^from ({package}\.[\w.]+) import", source, re.MULTILINE)
     text = source + "".join(map(_source_digest, imported))

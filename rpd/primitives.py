@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
-from numba.extending import intrinsic
 
-from rpd.jit import inner, kernel
+from rpd.jit import inner, intrinsic, kernel
 from scoreio.arrays import Ints
 
 EMPTY = np.iinfo(np.int64).min

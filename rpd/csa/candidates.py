@@ -66,7 +66,7 @@ def _find(
     rows, offsets = np.empty(1, np.int32), np.empty(1, np.int64)
     pattern_offsets = np.empty(len(starts) + 1, np.int64)
     offsets[0] = pattern_offsets[0] = 0
-    candidates = occurrences = steps = np.int64(0)
+    candidates = occurrences = steps = 0
     for start in starts:
         find_partners(notes, rules, index, start, paths)
         count, taken = _match_partners(notes, rules, start, paths.partners, pairs)

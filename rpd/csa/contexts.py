@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rpd.jit import inner
+from rpd.jit import inner, kernel
 from scoreio.arrays import Ints, Rows
 from scoreio.score import Score
 
@@ -26,7 +26,8 @@ class Notes(NamedTuple):
     """The notes staff by staff, so that the context of note i is i + 1 up to ``context_end[i]``.
 
     ``row`` and ``at_row`` convert to and from the Score's rows. ``first_partner`` is the first row
-    that is late enough to be matched with a note.
+    that is late enough to be matched with a note. Bit k of ``in_view[i]`` says that no note lies
+    between notes i and i + k.
     """
 
     onset: Ints
@@ -36,6 +37,7 @@ class Notes(NamedTuple):
     row: Ints
     at_row: Ints
     row_pitch: Ints
+    in_view: Ints
 
 
 def arrange(score: Score, rules: Rules) -> Notes:
@@ -52,9 +54,20 @@ def arrange(score: Score, rules: Rules) -> Notes:
     context_end = np.maximum(np.where(next_gap + 1 < window_end, next_gap, window_end), index + 1)
 
     first_partner = np.maximum(np.searchsorted(row_onset, onset + rules.min_distance), row + 1)
-    return Notes(
-        onset, score.pitch[row], context_end, first_partner, row, row.argsort(), score.pitch.copy()
-    )
+    by_row = row, row.argsort(), score.pitch.copy()
+    notes = Notes(onset, score.pitch[row], context_end, first_partner, *by_row, np.zeros_like(row))
+    _fill_in_view(notes, rules)
+    return notes
+
+
+@kernel
+def _fill_in_view(notes: Notes, rules: Rules) -> None:
+    for note in range(len(notes.row)):
+        for later in range(note + 1, min(note + 64, len(notes.row))):
+            gap = notes.onset[later] - notes.onset[note]
+            if notes.row[later] < notes.row[note] or gap > rules.max_gap:
+                break
+            notes.in_view[note] |= (not _search_between(notes, note, later)) << (later - note)
 
 
 @inner
@@ -64,7 +77,14 @@ def is_start(notes: Notes, rules: Rules, note: int) -> bool:
 
 @inner
 def lies_between(notes: Notes, earlier: int, later: int) -> bool:
-    """Whether a note of any staff comes between these two, in order and in pitch."""
+    """Whether a note of any staff comes, in order and in pitch, between two with no long gap."""
+    if later - earlier < 64:
+        return not notes.in_view[earlier] >> (later - earlier) & 1
+    return _search_between(notes, earlier, later)
+
+
+@inner
+def _search_between(notes: Notes, earlier: int, later: int) -> bool:
     low = min(notes.pitch[earlier], notes.pitch[later])
     high = max(notes.pitch[earlier], notes.pitch[later])
     row = notes.row[earlier] + 1

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import partial
 from typing import Any, ClassVar
 
@@ -20,7 +21,7 @@ from scoreio.patterns import Patterns
 from scoreio.score import Score
 
 MAX_NOTES = 100_000
-MAX_STEPS = 10**10
+MAX_STEPS = 8 * 10**9
 MAX_MOTIFS = 30_000
 MAX_OCCURRENCES = 10_000_000
 MAX_LISTED_NOTES = 100_000_000
@@ -93,9 +94,9 @@ class Csa:
         return motifs.patterns()
 
     def _rules(self, score: Score) -> Rules:
-        unlimited = int(score.onset[-1] - score.onset[0]) + 1
+        unlimited = Fraction(int(score.onset[-1] - score.onset[0]) + 1)
 
-        def ticks(crotchets: float | None) -> Any:
+        def ticks(crotchets: float | None) -> Fraction:
             if crotchets is None:
                 return unlimited
             return min(exactly(crotchets) * int(score.ticks_per_crotchet), unlimited)

@@ -120,6 +120,7 @@ def _find(
                 anchors[anchor_count + translator] = number_of(points, places[translator])
             tec = Tec(pattern, anchors[anchor_count:][:found], points.codes[pattern[0]])
             covered, costs = _measure(points, tec, search, marks)
+            lookups += len(pattern) * found * (3 if search.remove_redundant else 1)
             before = count
             for form in range(1 + search.conjugates):
                 if covered / costs[form] >= least_ratio:

@@ -34,7 +34,7 @@ def best_of(candidates: Candidates, indices: Ints, keys: list[tuple], ties: TieO
     """The position in ``indices`` of the greatest key; ``ties`` says which of several is first."""
     greatest = max(keys)
     tied = [position for position, key in enumerate(keys) if key == greatest]
-    return min(tied, key=lambda position: ties(candidates, indices[position]))
+    return min(tied, key=lambda position: ties(candidates, int(indices[position])))
 
 
 def cover_greedily(

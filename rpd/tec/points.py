@@ -29,7 +29,8 @@ class Points(NamedTuple):
 
     The methods spend most of their time asking whether a point exists. With no collisions the
     answer needs no branch, which the processor could not predict. ``sieve`` is a Bloom filter that
-    gives most of the noes in half the time.
+    gives most of the noes in half the time. Indices are cast to unsigned here and in the other hot
+    loops, which spares Numba's test for a negative one.
     """
 
     codes: Ints
@@ -74,7 +75,7 @@ def points_of(codes: Ints) -> Points:
 
 
 @inner
-def _hash(points: Points, code: int) -> tuple[int, int]:
+def _hash(points: Points, code: int) -> tuple[np.uint32, np.uint32]:
     """A code's bucket, and its slot before the bucket's displacement."""
     mixed = code * points.multiplier
     return (
@@ -101,7 +102,7 @@ def may_contain(points: Points, code: int) -> bool:
 
 
 @inner
-def _sieve_slot(points: Points, code: int) -> int:
+def _sieve_slot(points: Points, code: int) -> np.uint32:
     return np.uint32(code * points.multiplier >> 40 & len(points.sieve) - 1)
 
 
@@ -109,7 +110,7 @@ def _sieve_slot(points: Points, code: int) -> int:
 def segment(points: Points, first_code: int, last_code: int) -> tuple[int, int]:
     """The range of points from the onset of one point to that of another, ends included."""
     codes = points.codes
-    start, stop = np.int64(number_of(points, first_code)), number_of(points, last_code) + 1
+    start, stop = number_of(points, first_code), number_of(points, last_code) + 1
     while start > 0 and codes[start - 1] >> PITCH_BITS == first_code >> PITCH_BITS:
         start -= 1
     while stop < len(codes) and codes[stop] >> PITCH_BITS == last_code >> PITCH_BITS:

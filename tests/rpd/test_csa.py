@@ -91,3 +91,10 @@ def test_each_limit_names_the_way_out(module, limit, monkeypatch):
     monkeypatch.setattr(module, limit, 10)
     with pytest.raises(LimitError, match=r"csa would .*window=4"):
         Csa().discover(score_of([(time, 60) for time in range(100)]))
+
+
+def test_equals_its_naive_twin_where_a_step_passes_a_huge_chord():
+    figure = [(0, 100), *((1, pitch) for pitch in range(20, 90)), (2, 102), (3, 104), (4, 101)]
+    score = score_of([(time + start, pitch) for start in (0, 12) for time, pitch in figure])
+    csa = Csa(window=2.5)
+    assert as_lists(csa.discover(score)) == naive.csa(score, csa) != []

@@ -46,7 +46,7 @@ def test_threads_change_nothing(method, monkeypatch):
     monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", 1)
     expected = listed(method.discover(score))
     monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", 3)
-    monkeypatch.setattr(mtps, "JOB_PAIRS", 1)
+    monkeypatch.setattr(mtps, "JOB_PAIRS", 20_000)
     monkeypatch.setattr(candidates, "JOB_PAIRS", 5000)
     monkeypatch.setattr(csa, "JOB_STARTS", 16)
     assert listed(method.discover(score)) == expected
