@@ -1,0 +1,70 @@
+"""How well and how fast `find` retrieves BPS-Motif's occurrences: ``python -m benchmarks.search``.
+
+The query is each motif's first occurrence, which is left out of the scoring.
+"""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from pipelines.datasets import Piece, load_dataset
+from rpd.search import Figure, Match, Texture, find_matches
+from rpd.search.weights import shipped_weights
+
+HIT = 0.5
+
+Search = Callable[[Piece, Texture, Figure], list[Match]]
+
+SEARCHES: dict[str, Search] = {
+    "exact transposition": lambda piece, texture, figure: exact_transpositions(texture, figure),
+    "strict forms (tolerance 0.1)": lambda piece, texture, figure: find_matches(
+        texture, figure, 0.1, weights=shipped_weights(piece.fold)
+    ),
+    "default": lambda piece, texture, figure: find_matches(
+        texture, figure, weights=shipped_weights(piece.fold)
+    ),
+}
+
+
+def exact_transpositions(texture: Texture, figure: Figure) -> list[Match]:
+    """Every translation of the figure's points, whatever their voices."""
+    score = texture.score
+    onset, pitch = (
+        x[figure.rows] - x[figure.rows[0]] + x[:, None] for x in (score.onset, score.pitch)
+    )
+    rows = score.rows_at(onset.ravel(), pitch.ravel()).reshape(onset.shape)
+    return [Match(each, 1) for each in rows[rows.min(axis=1) >= 0]]
+
+
+def retrieval(matches: Sequence[Match], occurrences: Sequence[np.ndarray]) -> tuple[float, ...]:
+    """Precision, recall and F1 of the occurrences after the first, and F1 of them all."""
+    true = [set(rows.tolist()) for rows in occurrences]
+    taken: set[int] = set()
+    for match in matches:
+        rows = set(match.rows.tolist())
+        scores = {at: len(rows & each) / max(len(rows), len(each)) for at, each in enumerate(true)}
+        free = [at for at, score in scores.items() if score >= HIT and at not in taken]
+        taken.update(sorted(free, key=scores.__getitem__)[-1:])
+    hits, found, wanted = len(taken - {0}), len(matches) - (0 in taken), len(true) - 1
+    with_query = 2 * len(taken) / (len(matches) + len(true))
+    return hits / max(found, 1), hits / wanted, 2 * hits / (found + wanted), with_query
+
+
+def main() -> None:
+    pieces = [(piece, Texture(piece.score)) for piece in load_dataset("bps-motif")]
+    for name, search in SEARCHES.items():
+        by_piece = []
+        for piece, texture in pieces:
+            motifs = [sorted(motif, key=lambda rows: rows[0]) for motif in piece.truth]
+            found = [search(piece, texture, Figure(piece.score, motif[0])) for motif in motifs]
+            by_piece.append(list(map(retrieval, found, motifs)))
+        precision, recall, f1, with_query = np.concatenate(by_piece).mean(axis=0)
+        over_pieces = np.mean([np.mean(rows, axis=0)[2] for rows in by_piece])
+        print(
+            f"{name}: precision {precision:.3f}, recall {recall:.3f}, F1 {f1:.3f} "
+            f"(mean over pieces {over_pieces:.3f}; counting the query {with_query:.3f})"
+        )
+
+
+if __name__ == "__main__":
+    main()

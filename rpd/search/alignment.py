@@ -1,0 +1,218 @@
+"""Aligns a melody with every path through a texture at once, by dynamic programming."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rpd.jit import inner, kernel
+from rpd.search.figure import Figure
+from rpd.search.paths import OTHER_VOICE, Paths
+from rpd.search.texture import LINE_SPACING, SAME_TIME, Crotchets, Graph, Texture
+from scoreio.arrays import Ints
+
+# What each departure from the melody costs.
+_OTHER_QUALITY = 0.05
+_NEAR_INTERVAL = 0.45
+_SAME_DIRECTION = 0.6
+_OTHER_DIRECTION = 0.9
+_OTHER_RHYTHM = 0.8
+_ADDED_NOTE = 0.3
+_MISSING_NOTE = 0.8
+_CHANGE_OF_VOICE = 0.35
+
+_MOST_ADDED = 4
+_WIDEST_SPEED = 4.1
+_CHORDS_AHEAD = 64
+
+
+class Limits(NamedTuple):
+    """A path is given up when it has cost more than ``slack``, and ``rate`` for each note.
+
+    It may start ``late`` notes in, and stop once it has ``least`` notes, at ``unfinished`` for each
+    note left.
+    """
+
+    slack: float
+    rate: float
+    late: int
+    least: int
+    unfinished: float
+
+
+class _Melody(NamedTuple):
+    time: Crotchets
+    pitch: Ints
+    step: Ints
+    timed: bool
+    rescaled: bool
+
+
+class _States(NamedTuple):
+    """Paths so far, each ending with melody note ``index`` on ``row``."""
+
+    row: np.ndarray
+    index: np.ndarray
+    previous: np.ndarray
+    origin: np.ndarray
+    cost: np.ndarray
+    speed: np.ndarray
+
+
+def align(
+    texture: Texture, figure: Figure, limits: Limits, *, inverted: bool, rescaled: bool = False
+) -> Paths:
+    """The cheapest path from each row, where it is within ``limits``.
+
+    A ``rescaled`` path is faster or slower than the melody throughout, as its first two notes are.
+    """
+    sign = -1 if inverted else 1
+    melody = _Melody(figure.time, sign * figure.pitch, sign * figure.step, figure.timed, rescaled)
+    # Only the pages that are written to are ever allocated.
+    room = len(figure) * len(texture.score)
+    states = _States(*np.empty((4, room), np.int32), *np.empty((2, room), np.float32))
+    ends, cost = _advance(texture.graph, melody, limits, states)
+    reached = np.flatnonzero(ends >= 0)
+    ends = ends[reached]
+    notes = _trace(texture.graph, states, ends)
+    return Paths(*notes, cost[reached], states.speed[ends], np.full(len(ends), sign))
+
+
+@kernel
+def _advance(
+    graph: Graph, melody: _Melody, limits: Limits, states: _States
+) -> tuple[Ints, np.ndarray]:
+    """For each starting row, the state in which its best path ends, or -1, and that path's cost."""
+    size, rows = len(melody.time), len(graph.time)
+    latest, ends = np.empty(rows, np.int64), np.empty(rows, np.int64)
+    totals = np.empty(rows)
+    for row in range(rows):
+        latest[row], ends[row], totals[row] = -1, -1, np.inf
+    options = np.empty(256, np.int64)
+    count = last_level = level_before = 0
+    for index in range(size):
+        level, budget = count, limits.slack + limits.rate * index
+        if index <= limits.late:
+            for row in range(rows):
+                _store(states, count, row, index, -1, row, index * _MISSING_NOTE, 1.0)
+                latest[row], count = count, count + 1
+        for state in range(level_before, level):
+            row, old = states.row[state], states.index[state]
+            so_far = states.cost[state] + (index - old - 1) * _MISSING_NOTE
+            if so_far > budget:
+                continue
+            sets_speed = melody.rescaled and states.previous[state] < 0
+            gap = (melody.time[index] - melody.time[old]) * states.speed[state]
+            is_due = melody.timed and not sets_speed
+            for option in range(_list_options(graph, row, gap, is_due, options)):
+                new, speed = options[option], states.speed[state]
+                cost = so_far + _interval_cost(graph, melody, row, new, old, index)
+                taken = (graph.time[new] - graph.time[row]) / gap
+                if sets_speed:
+                    speed = taken
+                    if not 1.2 < max(speed, 1 / speed) < _WIDEST_SPEED:
+                        continue
+                elif melody.timed and abs(taken - 1) > SAME_TIME:
+                    cost += _OTHER_RHYTHM + 0.1 * min(max(taken, 1 / taken) - 1, 8)
+                if cost > budget:
+                    continue
+                added = _added_between(graph, row, new)
+                cost += _CHANGE_OF_VOICE if added == OTHER_VOICE else added * _ADDED_NOTE
+                if cost > budget or (latest[new] >= level and cost >= states.cost[latest[new]]):
+                    continue
+                if latest[new] < level:
+                    latest[new], count = count, count + 1
+                _store(states, latest[new], new, index, state, states.origin[state], cost, speed)
+        if index + 1 >= limits.least:
+            for state in range(level, count):
+                total = states.cost[state] + (size - 1 - index) * limits.unfinished
+                origin = states.origin[state]
+                if total <= totals[origin] and (size == 1 or states.previous[state] >= 0):
+                    ends[origin], totals[origin] = state, total
+        level_before, last_level = last_level, level
+    return ends, totals
+
+
+@inner
+def _store(
+    states: _States, at: int, row: int, index: int, previous: int, origin: int, cost: float,
+    speed: float,
+) -> None:  # fmt: skip
+    states.row[at], states.index[at], states.previous[at] = row, index, previous
+    states.origin[at], states.cost[at], states.speed[at] = origin, cost, speed
+
+
+@inner
+def _list_options(graph: Graph, row: int, gap: float, is_due: bool, options: Ints) -> int:
+    """List the rows that may follow: the next in each line, and the chord after ``gap``.
+
+    If nothing ``is_due`` then, they are the next two in each line and the chord as ``row`` ends.
+    """
+    wanted = graph.time[row] + (gap if is_due else graph.length[row]) * (1 - SAME_TIME)
+    chord = graph.chord[row] + 1
+    stop = min(chord + _CHORDS_AHEAD, len(graph.chord_time))
+    while chord < stop and graph.chord_time[chord] < wanted:
+        chord += 1
+    count = 0
+    leeway = 2 * SAME_TIME * (wanted - graph.time[row]) + 1e-3
+    if chord < stop and graph.chord_time[chord] <= wanted + leeway:
+        for new in range(graph.chord_first[chord], graph.chord_first[chord + 1]):
+            options[count], count = new, count + 1
+    else:
+        chord = -1
+    for layer in range(4):
+        new = graph.successor[row, layer]
+        if new < 0 or (layer and new == graph.successor[row, layer - 1]):
+            continue
+        if graph.chord[new] != chord:
+            options[count], count = new, count + 1
+        if not is_due and graph.successor[new, layer] >= 0:
+            options[count], count = graph.successor[new, layer], count + 1
+    return count
+
+
+@inner
+def _interval_cost(
+    graph: Graph, melody: _Melody, row: int, new: int, old: int, index: int
+) -> float:
+    leap, wanted_leap = graph.pitch[new] - graph.pitch[row], melody.pitch[index] - melody.pitch[old]
+    if leap == wanted_leap:
+        return 0.0
+    step, wanted_step = graph.step[new] - graph.step[row], melody.step[index] - melody.step[old]
+    error = abs(step - wanted_step)
+    if error == 0:
+        return _OTHER_QUALITY
+    if error == 1 or error == 7:
+        return _NEAR_INTERVAL
+    return (_SAME_DIRECTION if leap * wanted_leap > 0 else _OTHER_DIRECTION) + 0.02 * error
+
+
+@inner
+def _added_between(graph: Graph, row: int, new: int) -> int:
+    """The fewest notes between two rows in a line that has both, or `OTHER_VOICE`."""
+    fewest = LINE_SPACING
+    for layer in range(4):
+        for other in range(layer if layer > 1 else 0, max(layer + 1, 2)):
+            between = graph.place[new, other] - graph.place[row, layer] - 1
+            if 0 <= between < fewest:
+                fewest = between
+    return min(fewest, _MOST_ADDED) if fewest < LINE_SPACING // 2 else OTHER_VOICE
+
+
+@kernel
+def _trace(graph: Graph, states: _States, ends: Ints) -> tuple[Ints, Ints, Ints, Ints]:
+    offsets = np.zeros(len(ends) + 1, np.int64)
+    for path, state in enumerate(ends):
+        offsets[path + 1] = offsets[path]
+        while state >= 0:
+            offsets[path + 1] += 1
+            state = states.previous[state]
+    total = offsets[-1]
+    row, index = np.empty(total, np.int64), np.empty(total, np.int64)
+    added = np.zeros(total, np.int64)
+    for path, state in enumerate(ends):
+        for note in range(offsets[path + 1] - 1, offsets[path] - 1, -1):
+            row[note], index[note] = states.row[state], states.index[state]
+            state = states.previous[state]
+            if state >= 0:
+                added[note] = _added_between(graph, states.row[state], row[note])
+    return row, index, added, offsets

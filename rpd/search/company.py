@@ -1,0 +1,87 @@
+"""What the other matches say of each: a motif's statements resemble and follow one another."""
+
+import numpy as np
+
+from rpd.jit import kernel
+from rpd.search.comparison import Measures
+from rpd.search.paths import Paths
+from rpd.search.texture import Texture
+from scoreio.arrays import Floats
+
+_WITNESSES = 200
+_SETTING = (
+    "place in bar",
+    "no rest at opening",
+    "no rest at close",
+    "weaker opening",
+    "weaker close",
+    "covered",
+    "inner",
+    "durations",
+)
+_NEARBY_BARS = 12
+
+
+def chance_of(logit: np.ndarray) -> np.ndarray:
+    return 0.5 + 0.5 * np.tanh(logit / 2)
+
+
+def company(
+    texture: Texture, paths: Paths, size: int, differences: Measures, logit: np.ndarray
+) -> Measures:
+    """Measures of paths that do not overlap, given in falling order of a first ``logit``."""
+    score, (_, bar, _) = texture.score, texture.metre
+    steps, gaps = (
+        np.nan_to_num(np.diff(paths.table(column[paths.row], size, np.nan)), nan=99)
+        for column in (score.morphetic, score.onset)
+    )
+    setting = np.column_stack([differences[name] for name in _SETTING])
+    links = max(size - 1, 1)
+    melody, contour, rhythm = (_apart(table) / links for table in (steps, np.sign(steps) / 2, gaps))
+    surroundings = _apart(setting)
+
+    first, last = paths.row[paths.first], paths.row[paths.last]
+    start, stop = (texture.graph.time[rows][:, None] / bar[first[0]] for rows in (first, last))
+    since = (start - start[:_WITNESSES].T).astype(np.float32)
+    together = (start < stop[:_WITNESSES].T) & (start[:_WITNESSES].T < stop)
+    span = max(float(stop[0, 0] - start[0, 0]), 0.5)
+    unlike = melody + contour + 3 * rhythm
+    kinships = {
+        "same": melody + rhythm == 0,
+        "alike": np.exp(-unlike - melody - contour),
+        "alike in setting": np.exp(-unlike - surroundings),
+        "in sequence": np.exp(-np.abs(since) / (4 * span) - unlike - surroundings / 2) * ~together,
+        "nearby": np.exp(-np.abs(since) / _NEARBY_BARS) * ~together,
+        "together": together,
+    }
+    belief = chance_of(logit[:_WITNESSES]).astype(np.float32)
+    measures = {
+        "first": logit,
+        "first, near 0": logit.clip(-3, 0),
+        "rank": np.log1p(np.arange(len(paths))),
+        "believed": np.full(len(paths), np.log(belief.sum() + 0.01)),
+        "crowd": np.log1p(np.exp(-((logit[:, None] - logit[:_WITNESSES]) ** 2) / 2).sum(axis=1)),
+    }
+    for name, kinship in kinships.items():
+        np.fill_diagonal(kinship, 0)
+        measures |= {
+            f"{name}: best": (kinship * belief).max(axis=1),
+            f"{name}: believed": np.log1p(kinship @ belief),
+            f"{name}: all": np.log1p(kinship.sum(axis=1)),
+        }
+    return measures
+
+
+def _apart(table: np.ndarray) -> Floats:
+    return _distances(np.ascontiguousarray(table, np.float32), min(len(table), _WITNESSES))
+
+
+@kernel
+def _distances(table: Floats, witnesses: int) -> Floats:
+    """From each row to each of the first: the sum of the columns' differences, up to 1 each."""
+    distance = np.zeros((len(table), witnesses), np.float32)
+    for row in range(len(table)):
+        for column in range(table.shape[1]):
+            for other in range(witnesses):
+                distance[row, other] += min(abs(table[row, column] - table[other, column]), 1)
+    return distance

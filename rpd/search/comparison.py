@@ -1,0 +1,284 @@
+"""How each path differs from the figure, and its surroundings from those of a model statement."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rpd.search.figure import Figure
+from rpd.search.paths import OTHER_VOICE, Paths
+from rpd.search.texture import SAME_TIME, Crotchets, Texture
+from scoreio.arrays import Ints, Mask
+
+Measures = dict[str, np.ndarray]
+
+_SURE_BITS = 8
+_BITS_PER_COST = 6
+_SURE_COST = 0.2  # for each note
+
+_LONGEST_GAP = 8  # crotchets
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """Paths beside the figure that they follow.
+
+    Arrays have a value for each note of the paths. Those that describe the link from the note
+    before are 0 or False at the start of a path.
+    """
+
+    texture: Texture
+    figure: Figure
+    paths: Paths
+
+    def rows_of(self, path: int) -> Ints:
+        """The notes of a path, with those that ornament it and those of the figure's chords."""
+        rows, below = self.paths.filled_rows(path, self.texture), self.rows_below[path]
+        return np.union1d(rows, below[below >= 0]) if len(below) else rows
+
+    @cached_property
+    def is_strict(self) -> Mask:
+        """For each path, whether it has the whole figure, changed by no more than its form."""
+        paths = self.paths
+        flaws = (self._step_error > 0) | (paths.added > 0)
+        if self.figure.timed:
+            flaws |= self._rhythm_error > 0
+        in_one_voice = self._per_link(paths.added == OTHER_VOICE) <= 0.25
+        is_whole = (paths.sizes == len(self.figure)) & (self.chords_missing == 0)
+        return is_whole & in_one_voice & (paths.total(flaws) == 0)
+
+    @cached_property
+    def is_chromatic(self) -> Mask:
+        """For each path, whether every interval has the figure's number of semitones."""
+        return self.paths.total(self._leap != self._wanted(self.figure.pitch)) == 0
+
+    @cached_property
+    def is_exact(self) -> Mask:
+        """For each path, whether its notes have the figure's pitches."""
+        paths = self.paths
+        return (
+            paths.total(self.texture.graph.pitch[paths.row] != self.figure.pitch[paths.index]) == 0
+        )
+
+    @cached_property
+    def evidence(self) -> np.ndarray:
+        """For each path, the bits by which it is more like the figure than chance would make it."""
+        rhythm, melody = self._matched_bits
+        bits = melody + rhythm * self.figure.timed - _BITS_PER_COST * self.paths.cost
+        return bits - np.log2(len(self.texture.score))
+
+    @cached_property
+    def is_sure(self) -> Mask:
+        """For each path, whether its notes alone make it a match, whatever surrounds them."""
+        paths, figure = self.paths, self.figure
+        is_near = (paths.cost <= _SURE_COST * len(figure)) & (self.chords_missing < 0.25)
+        is_literal = self.is_chromatic & (paths.direction > 0) & ~paths.is_rescaled
+        is_literal &= (len(figure.rows) > 3) | self.is_exact | (self.evidence > 0)
+        is_wanted = self.is_strict & (is_literal | (not figure.timed))
+        return is_wanted | (is_near & (self.evidence >= _SURE_BITS))
+
+    @cached_property
+    def rows_below(self) -> Ints:
+        """For each path and each note below the figure's melody, its row or -1."""
+        figure, paths, score = self.figure, self.paths, self.texture.score
+        source, below = figure.score, figure.below
+        index = np.searchsorted(source.onset[figure.melody], source.onset[below])
+        tops = paths.table(paths.row, len(figure), -1)[:, index]
+        rows = np.full(tops.shape, -1)
+        semitones = source.pitch[below] - figure.pitch[index]
+        steps = source.morphetic[below] - figure.step[index]
+        for accidental in (-1, 1, 0):
+            found = score.rows_at(score.onset[tops], score.pitch[tops] + semitones + accidental)
+            fits = (score.morphetic[found] - score.morphetic[tops] == steps) | (accidental == 0)
+            rows = np.where((found >= 0) & (tops >= 0) & fits, found, rows)
+        return rows
+
+    @cached_property
+    def chords_missing(self) -> np.ndarray:
+        return (self.rows_below < 0).sum(axis=1) / len(self.figure.rows)
+
+    @cached_property
+    def model(self) -> Ints:
+        """The rows of the figure's own melody, or for another score's of the nearest path."""
+        if self.figure.score is self.texture.score:
+            return self.figure.melody
+        paths = self.paths
+        notes = slice(*paths.offsets[[self.nearest, self.nearest + 1]])
+        at = np.searchsorted(paths.index[notes], np.arange(len(self.figure)))
+        return paths.row[notes].take(at, mode="clip")
+
+    @cached_property
+    def nearest(self) -> int:
+        """The cheapest path; among equals, one at the figure's own pitch, on top, and early."""
+        paths, texture = self.paths, self.texture
+        first = paths.row[paths.first]
+        cost = paths.cost + self.chords_missing + 0.5 * ((paths.direction < 0) | paths.is_rescaled)
+        is_moved = texture.score.pitch[first] != self.figure.pitch[0]
+        return int(np.lexsort((first, ~texture.is_top[first], is_moved, cost))[0])
+
+    @cached_property
+    def differences(self) -> Measures:
+        """For each path, measures of which more always means less like the figure."""
+        return self._in_notes() | self._in_setting() | self._in_texture()
+
+    @cached_property
+    def traits(self) -> dict[str, float]:
+        """How easily the figure is matched by chance in this score."""
+        paths, (_, bar, _) = self.paths, self.texture.metre
+        is_plain = (paths.direction > 0) & ~paths.is_rescaled
+        on_top = ~self.texture.is_staff_top[paths.row]
+        flaws = paths.total((self._rhythm_error > 0) | (paths.added != 0) | on_top)
+        same_rhythm = is_plain & (paths.sizes == len(self.figure)) & (flaws == 0)
+        rhythm, melody = (bits.sum() / max(len(bits), 1) for bits in self._bits)
+        return {
+            "notes": np.log(len(self.figure)),
+            "bars": np.log(self._time[-1] / bar[self.model[0]] + 0.1),
+            "rhythm's rarity": rhythm,
+            "melody's rarity": melody,
+            "same rhythm": np.log1p(same_rhythm.sum()),
+            "strict": np.log1p((is_plain & self.is_strict).sum()),
+        }
+
+    def _in_notes(self) -> Measures:
+        paths, size, graph = self.paths, len(self.figure), self.texture.graph
+        leap, wanted = self._leap, self._wanted(self.figure.pitch)
+        by_step = np.abs(self._step) == 1, np.abs(self._wanted(self.figure.step)) == 1
+        length = self.figure.length if self.figure.timed else graph.length[self.model]
+        held = np.abs(np.log2(graph.length[paths.row] / (length[paths.index] * self._speed)))
+        rhythm_bits, melody_bits = self._matched_bits
+        return {
+            "cost": np.sqrt(paths.cost / size),
+            "head missing": paths.index[paths.first] / size,
+            "tail missing": 1 - (paths.index[paths.last] + 1) / size,
+            "missing": 1 - paths.sizes / size,
+            "added": self._per_link(paths.added.clip(0)),
+            "change of voice": self._per_link(paths.added == OTHER_VOICE),
+            "inverted": paths.direction < 0,
+            "rescaled": paths.is_rescaled,
+            "any interval": paths.total(self._step_error) > 0,
+            "interval size": self._per_link(np.minimum(self._step_error, 8)) / 4,
+            "contour": self._per_link(np.sign(leap) != np.sign(wanted)),
+            "repeated notes": self._per_link((leap == 0) != (wanted == 0)),
+            "steps and leaps": self._per_link(by_step[0] != by_step[1]),
+            "rhythm": 1 - rhythm_bits / (self._bits[0].sum() + 1e-9),
+            "little evidence": 3 - np.log1p(rhythm_bits + melody_bits),
+            "durations": self._per_note(held > 2 * SAME_TIME),
+            "duration size": self._per_note(np.minimum(held, 2)),
+            "first duration": np.minimum(held[paths.first], 2) / 2,
+        }
+
+    def _in_setting(self) -> Measures:
+        """Where a path lies in the bar, and how it is set off from the notes before and after."""
+        paths, model = self.paths, self.model
+        (before, after), (since, bar, beat) = self.texture.links, self.texture.metre
+        first, last = paths.row[paths.first], paths.row[paths.last]
+        shift = since[first] - self._time[paths.index[paths.first]] * paths.speed - since[model[0]]
+        measures: Measures = {
+            f"place in {name}": np.abs((shift / unit[first] + 0.5) % 1 - 0.5) > SAME_TIME
+            for name, unit in {"bar": bar, "half bar": bar / 2}.items()
+        }
+        ends = {
+            "opening": (before, after, first, model[0]),
+            "close": (after, before, last, model[-1]),
+        }
+        for name, (outside, inside, row, model_row) in ends.items():
+            gaps = (np.minimum(outside.gap[each], _LONGEST_GAP) for each in (model_row, row))
+            has_no_rest = outside.rest[row] == 0
+            measures |= {
+                f"weaker {name}": np.log2(next(gaps) / next(gaps)).clip(0, 2) / 2,
+                f"no rest at {name}": has_no_rest,
+                f"step at {name}": has_no_rest & (np.abs(outside.step[row]) <= 1),
+                f"even at {name}": np.isclose(outside.gap[row], inside.gap[row], SAME_TIME),
+                f"interval at {name}": outside.step[row] != outside.step[model_row],
+            }
+        rests = after.rest[paths.row] > 0, after.rest[model[paths.index]] > 0
+        return measures | {"rests": self._per_note(rests[0] != rests[1])}
+
+    def _in_texture(self) -> Measures:
+        paths, texture, model = self.paths, self.texture, self.model
+        graph, staff = texture.graph, texture.score.staff
+        first, last = paths.row[paths.first], paths.row[paths.last]
+        covered = self._per_note(~texture.is_top[paths.row])
+        onsets = (graph.chord[last] - graph.chord[first] + 1) / paths.sizes
+        model_onsets = (graph.chord[model[-1]] - graph.chord[model[0]] + 1) / len(model)
+        moved = graph.pitch[first] - graph.pitch[model[paths.index[paths.first]]]
+        returns = self._leap + self._leap[self._before] == 0
+        model_returns = np.sum(self.figure.pitch[2:] == self.figure.pitch[:-2]) / len(model)
+        return {
+            "inner": self._per_note(~texture.is_staff_top[paths.row]),
+            "covered": covered,
+            "more covered": (covered - np.mean(~texture.is_top[model])).clip(0),
+            "doubling": self._per_note(texture.is_doubled[paths.row]),
+            "change of staff": self._per_link(staff[paths.row] != staff[paths.row[self._before]]),
+            "accompaniment": np.abs(np.log2(onsets / model_onsets)),
+            "rocking": (self._per_note(returns & (paths.index > 1)) - model_returns).clip(0),
+            "register": np.abs(moved) / 24,
+            "transposed": moved % 12 != 0,
+        }
+
+    @cached_property
+    def _time(self) -> Crotchets:
+        """The figure's rhythm, which without one of its own is the model's."""
+        if self.figure.timed:
+            return self.figure.time
+        gaps = np.diff(self.texture.graph.time[self.model]).clip(1e-3)
+        return np.concatenate(([0], np.cumsum(gaps)))
+
+    @cached_property
+    def _before(self) -> Ints:
+        """The note before each, or the note itself at the start of a path."""
+        before = np.arange(len(self.paths.row)) - 1
+        before[self.paths.first] += 1
+        return before
+
+    def _found(self, column: np.ndarray) -> np.ndarray:
+        values = column[self.paths.row]
+        return values - values[self._before]
+
+    def _wanted(self, column: np.ndarray) -> np.ndarray:
+        values = column[self.paths.index]
+        return values - values[self._before]
+
+    def _per_link(self, values: np.ndarray) -> np.ndarray:
+        return self.paths.total(values) / max(len(self.figure) - 1, 1)
+
+    def _per_note(self, values: np.ndarray) -> np.ndarray:
+        return self.paths.total(values) / len(self.figure)
+
+    @cached_property
+    def _speed(self) -> np.ndarray:
+        return self.paths.speed[self.paths.owner]
+
+    @cached_property
+    def _leap(self) -> Ints:
+        return self._found(self.texture.graph.pitch) * self.paths.direction[self.paths.owner]
+
+    @cached_property
+    def _step(self) -> Ints:
+        return self._found(self.texture.graph.step) * self.paths.direction[self.paths.owner]
+
+    @cached_property
+    def _step_error(self) -> Ints:
+        error = np.abs(self._step - self._wanted(self.figure.step))
+        return error * (self._leap != self._wanted(self.figure.pitch))
+
+    @cached_property
+    def _rhythm_error(self) -> np.ndarray:
+        """Crotchets by which a gap is further from the figure's than rounding explains."""
+        wanted = self._wanted(self._time) * self._speed
+        return (np.abs(self._found(self.texture.graph.time) - wanted) - SAME_TIME * wanted).clip(0)
+
+    @cached_property
+    def _bits(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.texture.surprise(np.diff(self._time), np.diff(self.figure.step))
+
+    @cached_property
+    def _matched_bits(self) -> tuple[np.ndarray, np.ndarray]:
+        paths = self.paths
+        is_next = self._wanted(np.arange(len(self.figure))) == 1
+        rhythm, melody = (np.append(0, bits)[paths.index] * is_next for bits in self._bits)
+        # A change of speed may turn a rare gap into a common one.
+        rhythm = np.where(paths.is_rescaled[paths.owner], np.minimum(rhythm, 1), rhythm)
+        return paths.total(rhythm * (self._rhythm_error == 0)), paths.total(
+            melody * (self._step_error == 0)
+        )

@@ -1,0 +1,134 @@
+"""Places where a melody fits a score, note by note."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rpd.jit import kernel
+from rpd.search.texture import SAME_TIME, Texture
+from scoreio.arrays import Ints, Mask, offsets_of, ranges
+
+OTHER_VOICE = -1
+
+_STARTS, _ENDS = 1, 2
+
+
+@dataclass(frozen=True, eq=False)
+class Paths:
+    """Path k is notes ``offsets[k]`` up to ``offsets[k + 1]``.
+
+    Each note has its ``row``, its ``index`` in the melody, and the number of notes ``added`` in its
+    voice since the last, or `OTHER_VOICE`. Each path has its ``cost``, the factor by which its
+    times are longer than the melody's, and a ``direction`` of -1 if it is inverted.
+    """
+
+    row: Ints
+    index: Ints
+    added: Ints
+    offsets: Ints
+    cost: np.ndarray
+    speed: np.ndarray
+    direction: Ints
+
+    def __len__(self) -> int:
+        return len(self.cost)
+
+    @cached_property
+    def sizes(self) -> Ints:
+        return np.diff(self.offsets)
+
+    @cached_property
+    def owner(self) -> Ints:
+        """The path of each note."""
+        return np.repeat(np.arange(len(self)), self.sizes)
+
+    @property
+    def first(self) -> Ints:
+        return self.offsets[:-1]
+
+    @property
+    def last(self) -> Ints:
+        return self.offsets[1:] - 1
+
+    @property
+    def is_rescaled(self) -> Mask:
+        return np.abs(self.speed - 1) > SAME_TIME
+
+    def total(self, values: np.ndarray) -> np.ndarray:
+        """The sum, for each path, of a value for each note."""
+        return np.bincount(self.owner, values, len(self))
+
+    def table(self, values: np.ndarray, size: int, missing: float) -> np.ndarray:
+        """A value for each note, laid out by path and by index in a melody of this size."""
+        table = np.full((len(self), size), missing)
+        table[self.owner, self.index] = values
+        return table
+
+    def rows_of(self, path: int) -> Ints:
+        return self.row[self.offsets[path] : self.offsets[path + 1]]
+
+    def filled_rows(self, path: int, texture: Texture) -> Ints:
+        """`rows_of`, with the notes that are added between them in their line."""
+        rows, added = self.rows_of(path), self.added[self.offsets[path] : self.offsets[path + 1]]
+        if added.max() <= 0:
+            return rows
+        graph, filled = texture.graph, rows.tolist()
+        for at in np.flatnonzero(added > 0):
+            row = rows[at - 1]
+            layers = np.flatnonzero(graph.place[rows[at]] - graph.place[row] == added[at] + 1)
+            for _ in range(added[at] * bool(len(layers))):
+                row = graph.successor[row, layers[-1]]
+                filled.append(row)
+        return np.unique([row for row in filled if rows[0] <= row <= rows[-1]])
+
+    def take(self, chosen: Ints) -> "Paths":
+        notes = ranges(self.offsets[chosen], self.offsets[chosen + 1])
+        return Paths(
+            *(column[notes] for column in (self.row, self.index, self.added)),
+            offsets_of(self.sizes[chosen]),
+            *(column[chosen] for column in (self.cost, self.speed, self.direction)),
+        )
+
+    @staticmethod
+    def join(parts: list["Paths"]) -> "Paths":
+        def joined(*names: str) -> list[np.ndarray]:
+            return [np.concatenate([getattr(part, name) for part in parts]) for name in names]
+
+        row, index, added, sizes = joined("row", "index", "added", "sizes")
+        return Paths(row, index, added, offsets_of(sizes), *joined("cost", "speed", "direction"))
+
+
+def without_overlaps(texture: Texture, paths: Paths, distance: np.ndarray) -> Ints:
+    """The paths, nearest first, that neither overlap a nearer one nor double it on one instrument.
+
+    The last note of one may be the first of the next, if they have four or more.
+    """
+    first = paths.row[paths.first]
+    order = np.lexsort((-first, texture.graph.chord[first], distance))
+    role = (paths.index + 1) * paths.direction[paths.owner]
+    return order[_keep_apart(order, paths.row, role, paths.offsets, texture.attack)]
+
+
+@kernel
+def _keep_apart(order: Ints, row: Ints, role: Ints, offsets: Ints, attack: Ints) -> Mask:
+    kept = np.zeros(len(order), np.bool_)
+    used, role_at = np.zeros(len(attack), np.int64), np.zeros(len(attack), np.int64)
+    claim = np.empty(len(row), np.int64)
+    for rank, path in enumerate(order):
+        start, stop = offsets[path], offsets[path + 1]
+        shared = doubled = 0
+        for note in range(start, stop):
+            is_short = stop - start < 4
+            claim[note] = _STARTS * (is_short or note < stop - 1) + _ENDS * (
+                is_short or note > start
+            )
+            shared += used[row[note]] & claim[note]
+            doubled += role_at[attack[row[note]]] == role[note]
+        if shared or 2 * doubled > stop - start:
+            continue
+        kept[rank] = True
+        for note in range(start, stop):
+            used[row[note]] |= claim[note]
+            role_at[attack[row[note]]] = role[note]
+    return kept
