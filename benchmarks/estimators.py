@@ -1,10 +1,11 @@
-"""How well spelling, staves and bars are estimated: ``python -m benchmarks.estimators CORPUS``.
+"""How well missing information is estimated: ``python -m benchmarks.estimators CORPUS``.
 
 Each estimate is made from onset, duration and pitch alone, for pieces that nothing was fitted to.
 """
 
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,9 @@ import numpy as np
 from pipelines.fit_estimators import corpus_scores, top_line
 from scoreio.arrays import Ints
 from scoreio.bars import Bars
+from scoreio.errors import InputError
 from scoreio.metre import bars_from_signatures, estimate_bars
+from scoreio.quantise import SNAPPED_TICKS, snap_onsets
 from scoreio.score import Score
 from scoreio.spelling import MIDDLE_C, NATURAL_SEMITONES, estimate_morphetic
 from scoreio.staves import estimate_staves
@@ -55,6 +58,17 @@ def bar_figures(score: Score, estimate: Bars) -> Figures:
     }
 
 
+def snapping_figures(score: Score, jitter: float) -> Figures:
+    """A refusal counts as no note right."""
+    true = score.onset / score.ticks_per_crotchet
+    played = true + np.random.default_rng(0).normal(0, jitter, len(true))
+    try:
+        snapped = snap_onsets(played, score.name) / SNAPPED_TICKS
+    except InputError:
+        return {"onsets right": 0, "refused": 1}
+    return {"onsets right": np.mean(np.abs(snapped - true) < 1e-9), "refused": 0}
+
+
 def notes_of(score: Score) -> tuple[Ints, Ints, Ints, int]:
     return score.onset, score.duration, score.pitch, score.ticks_per_crotchet
 
@@ -83,6 +97,8 @@ def main(corpus: str) -> None:
     report("bars", scores, lambda s: bar_figures(s, estimate_bars(*notes_of(s))))
     report("  melody alone", melodies, lambda s: bar_figures(s, estimate_bars(*notes_of(s))))
     report("  4/4 from the first note", scores, lambda s: bar_figures(s, common_time(s)))
+    for jitter in (0.01, 0.03):
+        report(f"snapping, jitter {jitter}", scores, partial(snapping_figures, jitter=jitter))
 
 
 if __name__ == "__main__":

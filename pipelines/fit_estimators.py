@@ -1,12 +1,15 @@
-"""Fit the networks that estimate bars and staves: ``python -m pipelines.fit_estimators CORPUS NAME``.
+"""Fit the networks that estimate bars and staves.
 
-Pieces that are also in a test dataset are never trained on.
+Run ``python -m pipelines.fit_estimators CORPUS bars`` (or ``staves``). They are fitted only on the
+corpus's CC0 songs and quartets, so that the shipped weights are free for any use. Keyboard music is
+imitated by taking some of those pieces' staves.
 """
 
 import csv
 import sys
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -22,43 +25,79 @@ from scoreio.score import Score
 Split = Literal["training", "validation", "test"]
 Example = tuple[Floats, Ints]
 
+TRAINING_LICENCE = "CC0-1.0"
+SONGS, QUARTETS = "voice and piano", "string quartet"
 UNLABELLED = -100
 CHANNELS = 40
-STEPS = 5000
+STEPS = 3500
 CROPS, CROP_LENGTH = 12, 256
 LEARNING_RATE = 6e-3
 
 
 def corpus_scores(corpus: Path, split: Split, scoring: str | None = None) -> Iterator[Score]:
-    """A tenth of the pieces are for validation; a tenth, and those of other datasets, for testing."""
+    """A tenth of the pieces validate; a tenth, and those of other datasets, are for testing.
+
+    Of the rest, those under `TRAINING_LICENCE` are for training.
+    """
     with (corpus / "index.tsv").open(encoding="utf-8") as index:
         for row in csv.DictReader(index, delimiter="\t"):
             tenth = zlib.crc32(row["file"].encode()) % 10 if row["also_in"] == "none" else 0
-            if {0: "test", 1: "validation"}.get(tenth, "training") == split and (
-                scoring in (None, row["scoring"])
-            ):
+            rest = "training" if row["licence"] == TRAINING_LICENCE else None
+            in_split = {0: "test", 1: "validation"}.get(tenth, rest) == split
+            if in_split and scoring in (None, row["scoring"]):
                 yield load_score(corpus / row["file"])
 
 
+def keyboard_reductions(corpus: Path, scoring: str) -> Iterator[tuple[Score, Ints]]:
+    """Training pieces cut down to what two hands might play, with the hand of each note."""
+    for score in corpus_scores(corpus, "training", scoring):
+        last = len(score.staff_names) - 1
+        if scoring == SONGS:
+            # The piano part is real keyboard music, so it counts twice.
+            choices = [([last - 1], [last])] * 2 + [([0], [last])] * (last > 1)
+        else:
+            choices = [([0], [last]), ([0, 1], [last - 1, last])]
+        for upper, lower in choices:
+            part = score.select_written(np.isin(score.written.staff, upper + lower))
+            if len(part):
+                yield part, np.isin(part.staff, lower).astype(np.int64)
+
+
 def staff_examples(corpus: Path) -> Iterator[Example]:
-    for score in corpus_scores(corpus, "training", "keyboard"):
-        if len(score.staff_names) == 2:
-            notes = score.onset, score.duration, score.pitch, score.ticks_per_crotchet
-            yield staff_features(*notes), score.staff
+    for scoring in (SONGS, QUARTETS):
+        for part, hand in keyboard_reductions(corpus, scoring):
+            notes = part.onset, part.duration, part.pitch, part.ticks_per_crotchet
+            yield staff_features(*notes), hand
 
 
 def bar_examples(corpus: Path) -> Iterator[Example]:
-    """Every piece, and the bare melody of every fifth."""
+    """Every piece, its bare melody and its reductions; some also in a rarer triple metre."""
     for index, score in enumerate(corpus_scores(corpus, "training")):
         yield _bar_example(score)
-        if index % 5 == 0 and len(melody := top_line(score)):
+        if len(melody := top_line(score)):
             yield _bar_example(melody)
+        if (score.bars.numerator == 3).all() and (score.bars.denominator == 4).all():
+            yield _bar_example(_in_metre(score, denominator=8 if index % 3 else 2))
+    for scoring in (SONGS, QUARTETS):
+        yield from (_bar_example(part) for part, _ in keyboard_reductions(corpus, scoring))
 
 
 def top_line(score: Score) -> Score:
     """The highest note at each onset of the top staff."""
     upper = score.select(score.staff == 0)
     return upper.select(np.diff(upper.onset, append=np.inf) > 0)
+
+
+def _in_metre(score: Score, denominator: int) -> Score:
+    """A piece whose beats are crotchets, with every note value halved (8) or doubled (2)."""
+    bars = score.bars
+    return replace(
+        score,
+        onset=4 * score.onset,
+        written=replace(score.written, duration=4 * score.written.duration),
+        bars=replace(bars, start=4 * bars.start, denominator=np.full(len(bars), denominator)),
+        ticks_per_crotchet=denominator * score.ticks_per_crotchet,
+    )
 
 
 def _bar_example(score: Score) -> Example:
@@ -81,7 +120,9 @@ def _metre_index(numerator: int, denominator: int) -> int:
     return alike[0] if len(alike) else -1
 
 
-def fit(examples: Iterator[Example], classes: int, steps: int = STEPS) -> dict[str, np.ndarray]:
+def fit(
+    examples: Iterator[Example], classes: int, weight_decay: float, steps: int = STEPS
+) -> dict[str, np.ndarray]:
     """Train on random stretches of the examples, which are laid end to end with silence between."""
     import torch
 
@@ -107,7 +148,7 @@ def fit(examples: Iterator[Example], classes: int, steps: int = STEPS) -> dict[s
         weights[f"layer{layer}"] = 0.5 * torch.randn(3, CHANNELS, CHANNELS) / (3 * CHANNELS) ** 0.5
         weights[f"bias{layer}"] = torch.zeros(CHANNELS)
     parameters = [weight.requires_grad_() for weight in weights.values()]
-    optimiser = torch.optim.AdamW(parameters, weight_decay=0.05, fused=True)
+    optimiser = torch.optim.AdamW(parameters, weight_decay=weight_decay, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, LEARNING_RATE, total_steps=steps, pct_start=0.1
     )
@@ -131,10 +172,10 @@ def main(corpus: str, name: str) -> None:
     """Fit the network for "bars" or "staves", and replace its shipped weights."""
     from safetensors.numpy import save_file
 
-    examples, classes = {"bars": (bar_examples, FIRST_CLASS[-1]), "staves": (staff_examples, 2)}[
-        name
-    ]
-    weights = fit(examples(Path(corpus)), int(classes))
+    if name == "bars":
+        weights = fit(bar_examples(Path(corpus)), int(FIRST_CLASS[-1]), weight_decay=0.4)
+    else:
+        weights = fit(staff_examples(Path(corpus)), 2, weight_decay=0.05)
     save_file(weights, weights_path(name), metadata={"version": "1"})
 
 
