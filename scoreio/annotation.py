@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -12,9 +13,10 @@ from scoreio.arrays import Ints, offsets_of
 from scoreio.build import make_score
 from scoreio.errors import InputError
 from scoreio.exact_time import MAX_CROTCHETS, Crotchets, to_ticks
-from scoreio.note_table import check_note_count, until_next_onset
+from scoreio.note_table import check_note_count
 from scoreio.patterns import Details, Patterns
 from scoreio.score import Score
+from scoreio.table_times import until_next_onset
 
 TOLERANCE = 0.0075  # crotchets: enough for an onset rounded or cut to two decimals
 
@@ -49,7 +51,8 @@ class Annotation:
     def from_lists(cls, patterns: Iterable[Iterable[ArrayLike]], name: object) -> Self:
         """From patterns of occurrences of (onset in crotchets, pitch) pairs."""
         index: dict[tuple[float, ...], int] = {}
-        notes, sizes, counts = [np.zeros(0, np.int32)], [], []
+        sizes: list[int] = []
+        notes, counts = [np.zeros(0, np.int32)], []
         for pattern in patterns:
             occurrences = [
                 [index.setdefault(tuple(point), len(index)) for point in _as_list(occurrence)]
@@ -146,11 +149,16 @@ def on_common_score(first: Analysis, second: Analysis) -> tuple[Analysis, Analys
 
 def _score_of_points(onset: Ints, pitch: Ints, ticks_per_crotchet: int, name: str) -> Score:
     if not len(onset):
-        return make_score([0], [1], [60], 1, title=name).select(np.zeros(1, bool))
+        return make_score([0], [1], [60], 1, source=Path(name)).select(np.zeros(1, bool))
     check_note_count(len(np.unique(onset * 128 + pitch)), name)
     duration = until_next_onset(onset, ticks_per_crotchet)
     return make_score(
-        onset, duration, pitch, ticks_per_crotchet, estimated=frozenset({"durations"}), title=name
+        onset,
+        duration,
+        pitch,
+        ticks_per_crotchet,
+        estimated=frozenset({"durations"}),
+        source=Path(name),
     )
 
 

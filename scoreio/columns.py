@@ -32,6 +32,7 @@ HEADINGS = {
 }
 # "offset" is a note's start in music21 and its end elsewhere, so it needs its partner.
 _MUSIC21 = {"offset": "onset", "quarterlength": "duration"}
+REQUIRED = ("onset", "pitch", "duration")
 _LARGEST_WHOLE_NUMBER = 10**12
 
 
@@ -59,7 +60,7 @@ class Columns:
         """Whether the column is there and has something in it."""
         return not all(map(_is_blank, self.cells.get(column, ())))
 
-    def error(self, row: int, cause: str) -> InputError:
+    def error(self, row: int | np.integer, cause: str) -> InputError:
         return InputError(f"{self.name}: {self.place(int(row))}: {cause}")
 
     def numbers(self, column: str, *, blanks: bool = False) -> np.ndarray:
@@ -115,12 +116,14 @@ def name_columns(
     for column, positions in found.items():
         if len(positions) > 1:
             raise InputError(f"{name}: two columns are headed {column}; remove or rename one")
-    for column in ("onset", "pitch"):
+    # Beside other columns, a missing duration is likelier to be one under a name we do not know.
+    bare_points = len([heading for heading in headings if str(heading).strip()]) == 2
+    for column in ("onset", "pitch") if bare_points or "end" in found else REQUIRED:
         if column not in found:
             present = ", ".join(repr(str(heading)[:20]) for heading in headings[:12])
             raise InputError(
                 f"{name}: no column is headed {column} (found {present}); "
-                "a note table needs onset, in crotchets, and pitch"
+                "a note table needs onset and duration, in crotchets, and pitch"
             )
     return {column: columns[at] for column, (at,) in found.items()}
 
@@ -132,7 +135,7 @@ def _is_blank(cell: object) -> bool:
 def _number(cell: Any) -> float:
     """A decimal or a fraction such as "1/3"; NaN for anything else."""
     with suppress(ValueError, TypeError, OverflowError):
-        return float(cell)
+        return float(cell.replace("\N{MINUS SIGN}", "-") if isinstance(cell, str) else cell)
     if re.fullmatch(r"\s*-?\d{1,12}/[1-9]\d{0,8}\s*", str(cell)):
         return float(Fraction(cell))
     return np.nan

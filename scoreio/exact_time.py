@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from scoreio.arrays import Ints
+from scoreio.arrays import Ints, Mask, offsets_of
 from scoreio.errors import InputError, LimitError
 
 Crotchets = NDArray[np.float64]
@@ -22,31 +22,37 @@ _COMMON = (1, 2, 4, 3, 8, 6, 16, 12, 5, 24, 10, 32, 7, 9, 48, 20, 14, 18, 64, 11
 _SEQUENCERS = (120, 192, 240, 256, 384, 480, 512, 768, 960, 1024)
 _DIVISIONS = np.array([*dict.fromkeys((*_COMMON, *range(17, 97), *_SEQUENCERS))])
 _DIVISIONS = _DIVISIONS[_DIVISIONS % 25 != 0]  # or 0.12 would be 3/25
+_TUPLETS = _DIVISIONS[_DIVISIONS <= 32]
 _FALLBACK_DIVISION = 960
 
 
 def to_ticks(*columns: ArrayLike, name: object = "the score") -> tuple[list[Ints], int]:
     """Columns of times in crotchets, as ticks on one grid; and that grid's ticks per crotchet.
 
-    The grid is the coarsest that holds every time. If that would pass `MAX_TICKS_PER_CROTCHET`,
-    the rarest tuplets of the last columns are rounded to the nearest tick.
+    The first column should be the onsets: a rounded time is read in the light of the other onsets
+    in its crotchet, or in later columns of the tuplets that the onsets use. The grid is the
+    coarsest that holds every time. If that would pass `MAX_TICKS_PER_CROTCHET`, the rarest tuplets
+    are rounded to the nearest tick.
     """
-    parts = [_fractions(np.asarray(column), name) for column in columns]
-    ticks = _common_grid([denominator for _, _, denominator in parts])
+    parts: list[tuple[Ints, Ints, Ints]] = []
+    ticks = 1
+    for column in columns:
+        parts.append(_fractions(np.asarray(column), ticks if parts else None, name))
+        ticks = _finer_grid(ticks, parts[-1][2])
     return [
         whole * ticks + (2 * numerator * ticks + denominator) // (2 * denominator)
         for whole, numerator, denominator in parts
     ], ticks
 
 
-def decimal_text(values: ArrayLike, decimals: int) -> NDArray[np.object_]:
+def decimal_text(values: np.ndarray, decimals: int) -> NDArray[np.object_]:
     """Each number as a string, rounded, with no trailing zeros: "2", "0.5", "0.333"."""
     distinct, which = np.unique(np.round(values, decimals) + 0.0, return_inverse=True)
     texts = [np.format_float_positional(value, trim="-") for value in distinct]
     return np.array(texts, object)[which]
 
 
-def _fractions(times: np.ndarray, name: object) -> tuple[Ints, Ints, Ints]:
+def _fractions(times: np.ndarray, grid: int | None, name: object) -> tuple[Ints, Ints, Ints]:
     """Each time as whole crotchets, and a numerator and denominator for the rest."""
     if not np.isfinite(times).all():
         raise InputError(f"{name}: a time is {times[~np.isfinite(times)][0]}, not a number")
@@ -56,17 +62,27 @@ def _fractions(times: np.ndarray, name: object) -> tuple[Ints, Ints, Ints]:
             f"{name}: a time of {largest:g} crotchets is past the limit of {MAX_CROTCHETS:,}; "
             "give times in crotchets"
         )
-    whole = np.floor(times)
+    whole = np.floor(times).astype(np.int64)
     rests, which = np.unique(np.round(times.astype(np.float64) - whole, 9), return_inverse=True)
-    float_error = np.spacing(largest)  # matters for the single precision of partitura's arrays
-    denominator = _first_division(rests, np.full(len(rests), max(_EXACT, float_error)))
-    rounded = denominator == 0
-    tolerance = np.maximum(_rounding_error(rests[rounded]), float_error)
-    denominator[rounded] = _first_division(rests[rounded], tolerance)
-    denominator[denominator == 0] = _FALLBACK_DIVISION
-    numerator = np.round(rests * denominator).astype(np.int64)
-    denominator //= (common := np.gcd(numerator, denominator))
-    return whole.astype(np.int64), (numerator // common)[which], denominator[which]
+    # Single precision, as in partitura's arrays, is itself a rounding.
+    tolerance = np.full(len(rests), max(_EXACT, np.spacing(largest)), np.float64)
+    division = _first_division(rests, tolerance, _DIVISIONS)
+    rounded = division == 0
+    if rounded.any():
+        tolerance[rounded] = np.maximum(_rounding_error(rests[rounded]), tolerance[rounded])
+        in_use = _DIVISIONS[:0] if grid is None else _TUPLETS[grid % _TUPLETS == 0]
+        likeliest = np.concatenate((in_use, _DIVISIONS))
+        division[rounded] = _first_division(rests[rounded], tolerance[rounded], likeliest)
+    denominator = np.where(division, division, _FALLBACK_DIVISION)[which]
+    if grid is None and rounded.any():
+        # If no time has a third decimal, 0.45 is as likely to be 5/11 as 9/20.
+        tolerance = np.maximum(tolerance, _rounding_error(rests).min())
+        shared = _shared_division(whole, _fits(rests, tolerance, _TUPLETS)[which])
+        in_doubt = np.isin(whole, whole[rounded[which]])
+        denominator = np.where(in_doubt & (shared > 0), shared, denominator)
+    numerator = np.round(rests[which] * denominator).astype(np.int64)
+    common = np.gcd(numerator, denominator)
+    return whole, numerator // common, denominator // common
 
 
 def _rounding_error(rests: Crotchets) -> Crotchets:
@@ -77,22 +93,33 @@ def _rounding_error(rests: Crotchets) -> Crotchets:
     return error
 
 
-def _first_division(rests: Crotchets, tolerance: Crotchets) -> Ints:
-    """The likeliest division with a point within ``tolerance`` of each time, or 0."""
-    found = np.zeros(len(rests), np.int64)
+def _fits(rests: Crotchets, tolerance: Crotchets, divisions: Ints) -> Mask:
+    """For each time, which divisions have a point within its tolerance."""
+    fits = np.zeros((len(rests), len(divisions)), bool)
     for start in range(0, len(rests), _CHUNK):
         chunk = slice(start, start + _CHUNK)
-        scaled = rests[chunk, None] * _DIVISIONS
-        fits = np.abs(scaled - np.round(scaled)) <= tolerance[chunk, None] * _DIVISIONS
-        found[chunk] = _DIVISIONS[fits.argmax(axis=1)] * fits.any(axis=1)
-    return found
+        scaled = rests[chunk, None] * divisions
+        fits[chunk] = np.abs(scaled - np.round(scaled)) <= tolerance[chunk, None] * divisions
+    return fits
 
 
-def _common_grid(columns: list[Ints]) -> int:
-    ticks = 1
-    for denominators in columns:
-        counts = np.bincount(denominators)
-        for denominator in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]:
-            finer = math.lcm(ticks, denominator)
-            ticks = finer if finer <= MAX_TICKS_PER_CROTCHET else ticks
+def _first_division(rests: Crotchets, tolerance: Crotchets, divisions: Ints) -> Ints:
+    """The first division that fits each time, or 0."""
+    fits = _fits(rests, tolerance, divisions)
+    return divisions[fits.argmax(axis=1)] * fits.any(axis=1)
+
+
+def _shared_division(whole: Ints, fits: Mask) -> Ints:
+    """For each time, the first of `_TUPLETS` that fits all the times in its crotchet, or 0."""
+    _, crotchet, sizes = np.unique(whole, return_inverse=True, return_counts=True)
+    all_fit = np.logical_and.reduceat(fits[np.argsort(whole)], offsets_of(sizes)[:-1])
+    return (_TUPLETS[all_fit.argmax(axis=1)] * all_fit.any(axis=1))[crotchet]
+
+
+def _finer_grid(ticks: int, denominators: Ints) -> int:
+    """Take in the denominators, commonest first, as far as the limit allows."""
+    counts = np.bincount(denominators)
+    for denominator in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]:
+        if (finer := math.lcm(ticks, denominator)) <= MAX_TICKS_PER_CROTCHET:
+            ticks = finer
     return ticks

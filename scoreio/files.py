@@ -12,6 +12,9 @@ from scoreio.errors import InputError, LimitError, OutputError
 
 MEGABYTE = 10**6
 
+_PARTIAL = ".{}.partial"
+_TAG_DIGITS = 12
+
 
 def read_bytes(path: Path, max_bytes: int, way_out: str = "split the piece") -> bytes:
     """The contents of a file, unpacked if its name ends in ``.gz``."""
@@ -42,17 +45,36 @@ def write_whole(path: str | os.PathLike[str], data: bytes | str | Iterable[bytes
     Missing folders are made.
     """
     if isinstance(data, str):
-        data = data.encode()
-    target = Path(os.path.realpath(path))
-    partial = target.parent / f".{uuid.uuid4().hex[:12]}.partial"
+        data = data.encode(errors="replace")
+    chunks = [data] if isinstance(data, bytes) else data
+    target = Path(path)
     try:
-        if not target.parent.exists():
-            target.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("xb") as file:
-            file.writelines([data] if isinstance(data, bytes) else data)
-        partial.replace(target)
+        if target.exists() and not target.is_file():  # a pipe or device must not be replaced
+            with target.open("wb") as file:
+                file.writelines(chunks)
+        else:
+            _replace(Path(os.path.realpath(target)), chunks)
     except OSError as error:
         raise OutputError(f"{path}: cannot be written: {_cause(error)}") from error
+
+
+def remove_partial_files(folder: Path) -> None:
+    """Delete what a killed `write_whole` has left in a folder that nothing else is writing to."""
+    for partial in folder.glob(_PARTIAL.format("[0-9a-f]" * _TAG_DIGITS)):
+        partial.unlink(missing_ok=True)
+
+
+def _replace(target: Path, chunks: Iterable[bytes]) -> None:
+    if not target.parent.exists():
+        target.parent.mkdir(parents=True, exist_ok=True)
+    partial = target.parent / _PARTIAL.format(uuid.uuid4().hex[:_TAG_DIGITS])
+    try:
+        with partial.open("xb") as file:
+            if target.exists():
+                with suppress(OSError):  # some file systems have no permissions to copy
+                    partial.chmod(target.stat().st_mode)
+            file.writelines(chunks)
+        partial.replace(target)
     finally:
         with suppress(OSError):
             partial.unlink()
@@ -61,6 +83,11 @@ def write_whole(path: str | os.PathLike[str], data: bytes | str | Iterable[bytes
 def spreadsheet_text(text: str) -> str:
     """``text`` for a CSV cell, marked so that a spreadsheet will not run it as a formula."""
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def plain_text(cell: str) -> str:
+    """Undo `spreadsheet_text`."""
+    return cell[1:] if cell[:1] == "'" and spreadsheet_text(cell[1:]) == cell else cell
 
 
 def _cause(error: OSError) -> str:

@@ -46,7 +46,7 @@ def load_score(
 
 
 def load_analysis(path: str | os.PathLike[str], score: Score | None = None) -> Analysis:
-    """Read result JSON or MIREX text, onto the rows of ``score`` or else onto a score of its own."""
+    """Read result JSON or MIREX text, onto the rows of ``score`` or else a score of its own."""
     path = Path(path)
     if path.suffix.lower() == ".json":
         from scoreio.result_json import read_result_json

@@ -31,15 +31,23 @@ def bars_from_signatures(
     """
     tick, numerator, denominator = np.array(signatures, np.int64).T
     length = np.maximum(4 * ticks_per_crotchet * numerator // denominator, 1)
-    known = Bars(tick, length, offsets_of(-(-np.diff(tick) // length[:-1])), numerator, denominator)
-    bars = fill_bars(known, onset, duration)
-    is_pickup = 2 * (onset.min() - bars.start[0]) >= bars.length[0]
-    return replace(bars, number=bars.number - bars.number[0] + 1 - is_pickup)
+    bars = fill_bars(Bars(tick, length, 0 * tick, numerator, denominator), onset, duration)
+    return replace(bars, number=number_bars(bars.start, bars.length, onset.min()))
+
+
+def number_bars(start: Ints, length: Ints, first_onset: int) -> Ints:
+    """Numbers that count unlisted bars too, from 1, or from 0 if the first bar is a pickup."""
+    is_pickup = 2 * (first_onset - start[0]) >= length[0]
+    return _bars_before(start, length) + 1 - is_pickup
+
+
+def _bars_before(start: Ints, length: Ints) -> Ints:
+    return offsets_of(-(-np.diff(start) // length[:-1]))
 
 
 def fill_bars(known: Bars, onset: Ints, duration: Ints) -> Bars:
     """Bars that cover the notes: each known bar is repeated, numbered on, up to the next."""
-    first_bar = offsets_of(-(-np.diff(known.start) // known.length[:-1]))
+    first_bar = _bars_before(known.start, known.length)
     times = np.concatenate((onset, onset + np.maximum(duration, 1) - 1))
     model = known.index_at(times)
     used = np.unique(first_bar[model] + (times - known.start[model]) // known.length[model])

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
@@ -23,8 +23,9 @@ MAX_COLUMNS = 200
 
 _SEPARATORS = ";\t|,"  # the comma last, as it may be a decimal comma
 _TITLE_LINES = 50
+_LONGEST_LINE = 10_000  # characters looked at for headings
 _NUMBER = re.compile(r"\s*[-+]?[.,]?\d[\d.,]*(e[-+]?\d+)?\s*", re.IGNORECASE)
-_GROUPED_THOUSANDS = re.compile(r"\s*-?[1-9]\d{0,2},\d{3}\s*")
+_GROUPED_THOUSANDS = re.compile(r"\s*-?[1-9]\d{0,2}[,.]\d{3}([,.]\d+)*\s*")
 _TEXT_COLUMNS = ("part", "step", "time_signature")
 _DECIMALS = 9
 
@@ -63,7 +64,8 @@ def read_note_csv(path: Path) -> Score:
         cells += [("",) * len(rows)] * (width - len(cells))
         named = name_columns(headings, cells, str(path))
     else:
-        named = name_by_order([column for column in cells if any(column)], str(path))
+        used = [at for at, column in enumerate(cells) if any(column)]
+        named = name_by_order(cells[used[0] : used[-1] + 1], str(path))
     columns = Columns(named, str(path), place)
     if separator != "," or '"' in text:
         columns = _with_decimal_points(columns)
@@ -108,26 +110,26 @@ def _split(lines: Iterable[str], separator: str) -> Iterable[list[str]]:
 
 def _layout(lines: list[str], path: Path) -> tuple[str, int, list[str]]:
     """The separator, the index of the first line of notes, and the headings above it, if any."""
-    above: Mapping[str, tuple[int, list[str]]] = {}
     filled = (at for at, line in enumerate(lines) if line.strip(_SEPARATORS + ' "\n'))
-    for at in islice(filled, _TITLE_LINES):
-        rows = {each: next(iter(_split([lines[at]], each))) for each in _SEPARATORS}
-        for separator, row in rows.items():
-            if {"onset", "pitch"} <= match_headings(row[:MAX_COLUMNS]).keys():
-                return separator, at + 1, row
-        for separator, row in rows.items():
-            cells = [cell for cell in row if cell.strip()]
-            if len(cells) > 1 and all(map(_NUMBER.fullmatch, cells[:2])):
-                # Words over every column are a header that we could not use, not a title.
-                after, headings = above.get(separator, (at, []))
-                if sum(map(bool, headings)) >= len(cells):
-                    return separator, after, headings
-                return separator, at, []
-        above = {separator: (at + 1, row) for separator, row in rows.items()}
-        if not at:
-            opening = max(rows.items(), key=lambda item: len(item[1]))
-    if lines[0].strip(_SEPARATORS + ' "\n') and match_headings(opening[1][:MAX_COLUMNS]):
-        return opening[0], 1, opening[1]
+    readings = [
+        (separator, at + 1, next(iter(_split([lines[at][:_LONGEST_LINE]], separator))))
+        for at in islice(filled, _TITLE_LINES)
+        for separator in _SEPARATORS
+    ]
+    for index, (separator, after, row) in enumerate(readings):
+        if {"onset", "pitch"} <= match_headings(row[:MAX_COLUMNS]).keys():
+            return separator, after, row
+        cells = [cell for cell in row if cell.strip()]
+        if len(cells) > 1 and all(map(_NUMBER.fullmatch, cells[:2])):
+            if index >= len(_SEPARATORS):
+                above = readings[index - len(_SEPARATORS)]
+                # Cells over every column are a header that we cannot use, not a title.
+                if sum(map(bool, above[2])) >= len(cells) or match_headings(above[2]):
+                    return above
+            return separator, after - 1, []
+    opening = max(readings[: len(_SEPARATORS)], key=lambda each: len(each[2]), default=None)
+    if opening and match_headings(opening[2]):
+        return opening
     raise InputError(
         f"{path}: it is not a note table: it has neither a header with onset and pitch, "
         "nor rows of numbers"
@@ -137,21 +139,22 @@ def _layout(lines: list[str], path: Path) -> tuple[str, int, list[str]]:
 def _with_decimal_points(columns: Columns) -> Columns:
     """Turn decimal commas into points, unless the commas might group thousands."""
     numeric = {name: cells for name, cells in columns.cells.items() if name not in _TEXT_COLUMNS}
-    commas = [
+    if not any("," in "".join(cells) for cells in numeric.values()):
+        return columns
+    marked = [
         (row, cell)
         for cells in numeric.values()
         for row, cell in enumerate(cells)
-        if "," in cell and _NUMBER.fullmatch(cell)
+        if ("," in cell or "." in cell) and _NUMBER.fullmatch(cell)
     ]
-    if not commas:
-        return columns
-    has_points = any("." in "".join(cells) for cells in numeric.values())
-    if has_points or all(_GROUPED_THOUSANDS.fullmatch(cell) for _, cell in commas):
-        row, cell = commas[0]
+    unclear = [(row, cell) for row, cell in marked if _GROUPED_THOUSANDS.fullmatch(cell)]
+    both_marks = len({mark for _, cell in marked for mark in ",." if mark in cell}) > 1
+    if unclear and (both_marks or len(unclear) == len(marked)):
+        row, cell = unclear[0]
         raise columns.error(
             row,
-            f"the comma in {cell[:30]!r} could mark decimals or thousands; "
-            "save the numbers with one decimal mark and no thousands separator",
+            f"in {cell[:30]!r} a mark could part decimals or thousands; "
+            "save the numbers with no thousands separator",
         )
     fixed = {name: [cell.replace(",", ".") for cell in cells] for name, cells in numeric.items()}
     return Columns({**columns.cells, **fixed}, columns.name, columns.place)

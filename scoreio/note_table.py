@@ -10,10 +10,11 @@ from scoreio.arrays import Ints
 from scoreio.build import make_score
 from scoreio.columns import Columns, name_columns
 from scoreio.errors import InputError, LimitError
-from scoreio.exact_time import to_ticks
-from scoreio.score import NO_VOICE, Estimate, Score
+from scoreio.files import plain_text
+from scoreio.score import NO_VOICE, Score
 from scoreio.spelling import LETTERS, MIDDLE_C, complete_morphetic, natural_pitch
 from scoreio.table_bars import bars_of_table, signatures_of_table
+from scoreio.table_times import times_of_table
 
 MAX_NOTES = 1_000_000
 MAX_STAVES = 1000
@@ -76,48 +77,26 @@ def score_from_columns(columns: Columns, source: Path | None = None) -> Score:
     """Make a Score from named columns, estimating what they leave out."""
     check_note_count(len(columns.cells["onset"]), columns.name)
     pitch = columns.whole_numbers("pitch", 0, 127)
-    times = {"onset": columns.numbers("onset")}
-    if "beat_in_measure" in columns:
-        times["beat_in_measure"] = columns.numbers("beat_in_measure")
+    staff, staff_names = _staves(columns)
     signatures = signatures_of_table(columns)
-    if signatures is not None:
-        times["bar"] = 4 * signatures[:, 0] / signatures[:, 1]
-    if ending := next((column for column in ("duration", "end") if column in columns), None):
-        times[ending] = columns.numbers(ending)
-    converted, ticks_per_crotchet = to_ticks(*times.values(), name=columns.name)
-    ticks = dict(zip(times, converted, strict=True))
-
-    onset, estimated = ticks["onset"], set[Estimate]()
-    if ending is None:
-        duration = until_next_onset(onset, ticks_per_crotchet)
-        estimated.add("durations")
-    else:
-        start = times["onset"] if ending == "end" else 0
-        if (backwards := times[ending] < start).any():
-            raise columns.error(backwards.argmax(), "the note has a negative duration")
-        duration = ticks[ending] - (onset if ending == "end" else 0)
-        duration = np.maximum(duration, times[ending] > start)
-
+    times = times_of_table(columns, signatures, 0 * pitch if staff is None else staff)
+    estimated = times.estimated
     morphetic = _morphetic(columns)
     if morphetic is not None and np.isnan(morphetic).any():
-        order = np.lexsort((pitch, onset))
+        order = np.lexsort((pitch, times.onset))
         morphetic[order] = complete_morphetic(pitch[order], morphetic[order])
-        estimated.add("spelling")
-    bars = bars_of_table(
-        columns, onset, duration, ticks.get("beat_in_measure"), signatures, ticks_per_crotchet
-    )
-    staff, staff_names = _staves(columns)
+        estimated |= {"spelling"}
     return make_score(
-        onset,
-        duration,
+        times.onset,
+        times.duration,
         pitch,
-        ticks_per_crotchet,
+        times.ticks_per_crotchet,
         morphetic=morphetic,
         staff=staff,
         voice=None if staff is None else _voices(columns, staff),
-        bars=bars,
+        bars=bars_of_table(columns, times, signatures),
         staff_names=staff_names,
-        estimated=frozenset(estimated),
+        estimated=estimated,
         title="" if source else columns.name,
         source=source,
     )
@@ -129,13 +108,6 @@ def check_note_count(count: int, name: object) -> None:
         raise InputError(f"{name}: there are no notes")
     if count > MAX_NOTES:
         raise LimitError(f"{name}: it is past the limit of {MAX_NOTES:,} notes; split the piece")
-
-
-def until_next_onset(onset: Ints, ticks_per_crotchet: int) -> Ints:
-    """Durations for bare points: up to the next onset, and a semibreve at most."""
-    distinct, which = np.unique(onset, return_inverse=True)
-    gap = np.diff(distinct, append=distinct[-1] + ticks_per_crotchet)
-    return np.minimum(gap, 4 * ticks_per_crotchet)[which]
 
 
 def _morphetic(columns: Columns) -> np.ndarray | None:
@@ -153,7 +125,7 @@ def _morphetic(columns: Columns) -> np.ndarray | None:
 
 
 def _staves(columns: Columns) -> tuple[Ints | None, tuple[str, ...]]:
-    """Staves counted from 0, whether the table counts from 0 or 1 or names them, and their parts."""
+    """Staves counted from 0, however the table numbers or names them, and their parts."""
     numbered = "staff" in columns and columns.is_numeric("staff")
     naming = "staff" if "staff" in columns and not numbered else "part"
     staff = columns.whole_numbers("staff", 0, MAX_STAVES) if numbered else None
@@ -162,6 +134,7 @@ def _staves(columns: Columns) -> tuple[Ints | None, tuple[str, ...]]:
     if naming not in columns:
         return staff, ()
     names, part = columns.labels(naming)
+    names = [plain_text(name) for name in names]
     if len(names) > MAX_STAVES:
         raise LimitError(
             f"{columns.name}: it is past the limit of {MAX_STAVES} parts; "

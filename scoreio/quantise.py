@@ -12,8 +12,9 @@ SNAPPED_TICKS = 48  # to the crotchet
 _DIVISIONS = np.array([1, 2, 3, 4, 6, 8, 12, 16])
 _PRIOR = np.array([0.3, 0.3, 0.07, 0.26, 0.025, 0.035, 0.005, 0.005])
 _PULSES = np.array([1, 2, 3, 4, 6, 8])
-_LEAST_FIT = 0.3  # a free performance reaches 0.1, and jitter of 1/20 crotchet leaves 0.45
+_LEAST_FIT = 0.25  # a free performance reaches 0.1, and jitter of 1/20 crotchet leaves 0.45
 _PASSAGE_NOTES = 64
+_LEAST_PASSAGE_FIT = 0.15
 _ROUNDS = 4
 
 _NOTE_VALUES = np.array([1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 1, 1.5, 2, 3, 4])
@@ -56,7 +57,7 @@ def _lateness(onset: Crotchets, name: object) -> float:
     lateness = np.angle(fit[best]) / (2 * np.pi * _PULSES[best])
     aligned = (phases * np.exp(-2j * np.pi * _PULSES * lateness)).real
     passages = np.array_split(aligned, max(len(times) // _PASSAGE_NOTES, 1))
-    fitting = np.mean([passage.mean(axis=0).max() >= _LEAST_FIT for passage in passages])
+    fitting = np.mean([passage.mean(axis=0).max() >= _LEAST_PASSAGE_FIT for passage in passages])
     by_chance = min(2.5 / np.sqrt(len(times)), 0.8)
     if np.abs(fit[best]) < max(_LEAST_FIT, by_chance) or fitting < 0.75:
         raise InputError(

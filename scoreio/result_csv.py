@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -69,7 +70,4 @@ def _joined(rows: Iterable[Sequence[object]], ending: str) -> Texts:
     writer = csv.writer(text)
     stops = np.cumsum([0, *map(writer.writerow, rows)]).tolist()
     whole = text.getvalue()
-    return texts(
-        whole[start:stop].removesuffix("\r\n") + ending
-        for start, stop in zip(stops, stops[1:], strict=False)
-    )
+    return texts(whole[start:stop].removesuffix("\r\n") + ending for start, stop in pairwise(stops))

@@ -3,6 +3,7 @@
 import io
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
@@ -55,17 +56,19 @@ def read_midi(path: Path) -> Score:
     unit = math.gcd(ticks, int(np.gcd.reduce(onset)), int(np.gcd.reduce(duration)), *needed)
     onset, duration, ticks = onset // unit, duration // unit, ticks // unit
     bars = [(tick // unit, top, bottom) for tick, top, bottom in signatures]
-    return make_score(
+    score = make_score(
         onset,
         duration,
         pitch,
         ticks,
         staff=staff if len(parts) > 1 else None,
         bars=bars_from_signatures(bars, onset, duration, ticks) if bars else None,
-        staff_names=tuple(part.name for part in parts),
         estimated=frozenset({"onsets"} if snapped else ()),
         source=path,
     )
+    names = tuple(part.name for part in parts)
+    # A single part may have been shared between two hands.
+    return replace(score, staff_names=names if len(parts) > 1 else names * len(score.staff_names))
 
 
 def _parse(path: Path) -> MidiFile:

@@ -43,7 +43,7 @@ def _is_sequenced(start: Ints, staff: Ints, resolution: int) -> bool:
     """
     places = np.outer(np.arange(resolution), _SCORE_DIVISIONS)
     distance = np.abs(places - resolution * np.round(places / resolution)) / _SCORE_DIVISIONS
-    grid = (distance < 0.7).any(axis=1)
+    grid = distance.min(axis=1) < 0.7  # a tuplet may be rounded or cut to a whole tick
     chance = grid.mean()
     for origin in (0, np.bincount(start % resolution).argmax()):
         on_grid = grid[(start - origin) % resolution]
