@@ -13,7 +13,7 @@ from pipelines.outputs import check_outputs
 from pipelines.progress import track
 from pipelines.workers import Workers
 from scoreio.errors import InputError, OutputError
-from scoreio.files import write_whole
+from scoreio.files import remove_partial_files, write_whole
 
 SUMMARY_FILE = "summary.csv"
 INDEX_FILE = "index.html"
@@ -36,8 +36,7 @@ def run_batch(
     ledger = Ledger(out_dir)
     sources = _sources(inputs, out_dir, ledger)
     _claim_files(ledger, sources, batch.extensions, out_dir, other_inputs)
-    for leftover in out_dir.glob(f".{'[0-9a-f]' * 12}.partial"):
-        leftover.unlink()
+    remove_partial_files(out_dir)
 
     settings = batch.settings_digest()
 
