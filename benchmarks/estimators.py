@@ -66,7 +66,7 @@ def snapping_figures(score: Score, jitter: float) -> Figures:
         snapped = snap_onsets(played, score.name) / SNAPPED_TICKS
     except InputError:
         return {"onsets right": 0, "refused": 1}
-    return {"onsets right": np.mean(np.abs(snapped - true) < 1e-9), "refused": 0}
+    return {"onsets right": float(np.mean(np.abs(snapped - true) < 1e-9)), "refused": 0}
 
 
 def notes_of(score: Score) -> tuple[Ints, Ints, Ints, int]:
