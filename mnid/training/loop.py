@@ -4,6 +4,7 @@ import logging
 import math
 import time
 import warnings
+import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,13 +21,14 @@ from torch import Tensor, nn
 from mnid.devices import find_device
 from mnid.training.runs import claim, on_first_process
 from mnid.training.settings import FitSettings, Hardware
-from scoreio.errors import ParameterError
+from scoreio.errors import InputError, ParameterError
 from scoreio.files import write_whole
 
 Collate = Callable[[list[Any], np.random.Generator], Any]
 Validate = Callable[[Any], float]
 
 WARM_UP = 0.1
+RESUME_FILE = "resume.ckpt"
 
 
 def fit(
@@ -60,7 +62,7 @@ def fit(
     logging.getLogger("lightning.pytorch").setLevel(logging.WARNING)
     logging.getLogger("lightning.fabric").setLevel(logging.WARNING)
     module = _Module(network.train(), examples, collate, settings, validate)
-    state = run_dir / "resume.ckpt"
+    state = run_dir / RESUME_FILE
     trainer = lightning.Trainer(
         accelerator=hardware.accelerator,
         devices=hardware.devices,
@@ -80,7 +82,7 @@ def fit(
     )
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="lightning")
-        trainer.fit(module, ckpt_path=state if state.exists() else None, weights_only=True)
+        trainer.fit(module, ckpt_path=_resumable(state), weights_only=True)
     if settings.keep == "best" and module.best:
         network.load_state_dict(module.best)
     network.cpu().eval()
@@ -90,6 +92,14 @@ def fit(
 def check_hardware(hardware: Hardware) -> None:
     """Refuse devices that this machine lacks."""
     find_device(f"{hardware.accelerator}:{hardware.devices - 1}")
+
+
+def _resumable(state: Path) -> Path | None:
+    if not state.exists():
+        return None
+    if not zipfile.is_zipfile(state):
+        raise InputError(f"{state}: damaged; delete it to start this run afresh")
+    return state
 
 
 @dataclass

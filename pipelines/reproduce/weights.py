@@ -26,10 +26,10 @@ class Trainer:
         from pipelines.training.config import load_procedure
 
         config, variant = name.partition("-")[0], NOT_SHIPPED[name]
-        overrides = {
-            "out": self.runs / config,
-            "data_dir": self.data_dir,
-            "pseudo_labels.variants": ["pl"] if variant == "pl" else [],
-        }
+        overrides: dict[str, object] = {"out": self.runs / config, "data_dir": self.data_dir}
+        if variant == "pl":
+            overrides["pseudo_labels.variants"] = ["pl"]
+        else:
+            overrides["pseudo_labels"] = None
         load_procedure(config, overrides).run(None)
         return self.runs / config / variant

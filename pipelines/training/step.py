@@ -21,7 +21,7 @@ from mnid.metrics import note_metrics
 from mnid.models import AnyModel
 from mnid.network import NoteNetwork
 from mnid.protocol import Provenance, motif_notes
-from mnid.training.loop import fit
+from mnid.training.loop import RESUME_FILE, fit
 from mnid.training.runs import claim, digest, exclusive, on_first_process, report
 from mnid.training.settings import FitSettings, Hardware, Settings, Share
 from pipelines.datasets import Piece
@@ -75,7 +75,7 @@ def train_fold(training: Training, split: Split, folder: Path, extra: Labelled) 
     }
     with exclusive(run_dir, training.hardware):
         claim(run_dir / "recipe.json", recipe)
-        if weights.exists():
+        if weights.exists() and weights.with_suffix(".json").exists():
             report(f"{weights}: already trained")
             return
         generator = np.random.default_rng(training.fit.seed)
@@ -90,6 +90,7 @@ def train_fold(training: Training, split: Split, folder: Path, extra: Labelled) 
             model, threshold = network.model, training.threshold
             save_checkpoint(weights, network, model.kind(), model, threshold=threshold, seen=seen)
             _write_scores(weights, split, training.hardware.accelerator)
+            (run_dir / RESUME_FILE).unlink()
 
         on_first_process(save)
 
