@@ -1,0 +1,65 @@
+"""The line that keeps a subject company."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rpd.levels.extent import LEAST_NOTES
+from rpd.search.texture import Texture
+from scoreio.arrays import Ints, Mask, ranges
+from scoreio.lines import blend, classes_of
+
+# It goes with at least this share of the other entries.
+_LEAST_SHARE = 0.2
+_LEAST_PITCHES = 4
+
+
+def countersubject(texture: Texture, entries: Sequence[Ints], taken: Mask) -> Ints | None:
+    """The rows of the line that most often sounds against the ``entries``, at the same point."""
+    lines, onset = texture.voices, texture.score.onset
+    start, stop = (onset[[rows[end] for rows in entries]] for end in (0, -1))
+    leeway = (stop - start) // 4
+    by_time = np.argsort(lines.onset, kind="stable")
+    low, high = np.searchsorted(lines.onset[by_time], [start - leeway, stop + leeway + 1])
+    entry, place = np.repeat(np.arange(len(entries)), high - low), by_time[ranges(low, high)]
+    order = np.lexsort((place, entry))
+    entry, place = entry[order], place[order]
+
+    # A link leads from a place to the next. It is shared if it is, with a neighbour, in other entries.
+    is_free = ~(
+        taken[lines.row[place]] | taken[np.roll(lines.row, -1)[place]] | lines.is_last[place]
+    )
+    shared = np.zeros(len(place))
+    for back in (0, 1):
+        keys = lines.keys("figure", place - back, place - back + 2)
+        kind = classes_of(blend(keys, lines.onset[place] - start[entry]))
+        in_entries = np.bincount(
+            np.unique((kind * len(entries) + entry)[is_free]) // len(entries), minlength=len(place)
+        )
+        shared = np.maximum(shared, in_entries[kind] - 1)
+
+    is_joined = ((np.diff(place, prepend=-2) == 1) & (np.diff(entry, prepend=-1) == 0)).tolist()
+    least = max(1, round(_LEAST_SHARE * (len(entries) - 1)))
+    runs = [
+        _best_run(
+            (np.select([~is_free, shared < count], [-np.inf, -2], 1) * count).tolist(), is_joined
+        )
+        for count in np.unique(np.geomspace(least, max(shared.max(initial=0), least), 6).round())
+    ]
+    _, first, last = max(
+        (run for run in runs if run[2] - run[1] + 2 >= LEAST_NOTES), default=(0, 0, 0)
+    )
+    rows = lines.row[place[first] : place[last] + 2]
+    return rows if len(np.unique(texture.score.pitch[rows])) >= _LEAST_PITCHES else None
+
+
+def _best_run(gains: list[float], is_joined: list[bool]) -> tuple[float, int, int]:
+    """The greatest sum of a joined run, and its first and last index."""
+    best, total, first = (0.0, 0, 0), 0.0, 0
+    for index, (gain, joins) in enumerate(zip(gains, is_joined, strict=True)):
+        if total <= 0 or not joins:
+            total, first = 0.0, index
+        total += gain
+        if total > best[0]:
+            best = total, first, index
+    return best

@@ -1,0 +1,42 @@
+"""The statements of a theme, in any voice."""
+
+import numpy as np
+
+from rpd.search.alignment import Limits, align
+from rpd.search.comparison import Comparison
+from rpd.search.figure import Figure
+from rpd.search.paths import Paths, without_overlaps
+from rpd.search.texture import Texture
+from scoreio.arrays import Ints, Mask
+
+# Bits of evidence for a statement as it stands, and for one inverted or at another speed.
+_PLAIN_BITS, _ALTERED_BITS = 2, 8
+_LEAST_SHARE = 0.7
+
+
+def statements_of(texture: Texture, melody: Ints, variation: float, taken: Mask) -> list[Ints]:
+    """The melody and its returns, in order of time, less those that are mostly ``taken``.
+
+    A return may cost ``variation`` for each note.
+    """
+    figure, size = Figure(texture.score, melody), len(melody)
+    limits = Limits(1.0, variation, min(2, size // 6), int(np.ceil(_LEAST_SHARE * size)), 0.5)
+    strictly = limits._replace(slack=0.6, rate=variation / 2, late=0)
+    paths = Paths.join(
+        [align(texture, figure, limits, inverted=way) for way in (False, True)]
+        + [align(texture, figure, strictly, inverted=way, rescaled=True) for way in (False, True)]
+    )
+    is_altered = (paths.direction < 0) | paths.is_rescaled
+    evidence = Comparison(texture, figure, paths).evidence
+    is_own = paths.total(paths.row == melody[paths.index]) == size
+    is_return = (
+        (paths.cost <= variation * size)
+        & (evidence >= np.where(is_altered, _ALTERED_BITS, _PLAIN_BITS))
+        & (2 * paths.total(taken[paths.row]) < paths.sizes)
+    )
+    distance = np.where(is_own, -1, paths.cost + 0.3 * is_altered)[is_return | is_own]
+    paths = paths.take(np.flatnonzero(is_return | is_own))
+    found = [
+        paths.filled_rows(path, texture) for path in without_overlaps(texture, paths, distance)
+    ]
+    return sorted(found, key=lambda rows: rows[0])

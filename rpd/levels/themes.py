@@ -1,0 +1,73 @@
+"""Themes: complete melodic statements that return."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from rpd.levels.countersubjects import countersubject
+from rpd.levels.extent import Extent
+from rpd.levels.found import Found
+from rpd.levels.openings import find_openings, freshness
+from rpd.levels.repeats import Repeat
+from rpd.levels.sections import Section
+from rpd.levels.settings import Settings
+from rpd.levels.statements import statements_of
+from rpd.search.texture import Texture
+from scoreio.arrays import Ints, Mask
+
+MOST_THEMES = 8
+
+_MOST_COUNTERSUBJECTS = 2
+_LEAST_VALUE = 0.15
+_MOSTLY_NEW = 0.7
+
+
+def find_themes(
+    texture: Texture, repeats: Sequence[Repeat], sections: Sequence[Section], settings: Settings
+) -> list[Found]:
+    """The best first; a subject is followed by its counter-subjects."""
+    fresh = freshness(texture, repeats)
+    openings = find_openings(texture, sections, fresh)
+    proposals = [Extent(texture, opening, fresh).proposal() for opening in openings]
+    proposals.sort(key=lambda proposal: -proposal.value)
+    themes = _Themes(texture, settings.variation, np.zeros(len(texture.score), bool))
+    least = _LEAST_VALUE
+    for value, melody, is_subject in proposals:
+        if value < least or len(themes.found) >= MOST_THEMES:
+            break
+        if themes.add(melody, value / (value + 0.5)):
+            least = max(least, settings.theme_share * value)
+            if is_subject:
+                themes.add_countersubjects()
+    return themes.found[:MOST_THEMES]
+
+
+@dataclass(frozen=True, eq=False)
+class _Themes:
+    """Those found so far, and the rows that they have ``taken``."""
+
+    texture: Texture
+    variation: float
+    taken: Mask
+    found: list[Found] = field(default_factory=list)
+
+    def add(self, melody: Ints, confidence: float) -> bool:
+        """Whether the melody is new and returns."""
+        if np.mean(~self.taken[melody]) < _MOSTLY_NEW:
+            return False
+        statements = statements_of(self.texture, melody, self.variation, self.taken)
+        if len(statements) < 2:
+            return False
+        prototype = np.argmin([abs(rows[0] - melody[0]) for rows in statements])
+        self.found.append(Found(statements, int(prototype), confidence))
+        self.taken[np.concatenate(statements)] = True
+        return True
+
+    def add_countersubjects(self) -> None:
+        """Of the theme that was added last."""
+        subject = self.found[-1]
+        for _ in range(_MOST_COUNTERSUBJECTS):
+            melody = countersubject(self.texture, subject.occurrences, self.taken)
+            if melody is None or not self.add(melody, 0.9 * self.found[-1].confidence):
+                break
