@@ -22,25 +22,31 @@ class Cosiatec(MeredithMethod):
     NAME = "cosiatec"
 
     def _encode(self, points: Points, search: Search) -> list[Tec]:
+        if not len(points.codes):
+            return []
         search, tecs, pairs_done = search._replace(best_only=True), [], 0
         left, mtps = points, find_mtps(points.codes)
         live = np.arange(len(mtps.records), dtype=np.int32)
         covered = np.zeros(len(points.codes), bool)
-        while len(numbers := np.flatnonzero(~covered)):
+        while True:
+            numbers = np.flatnonzero(~covered)
             tecs.append(_best_tec(points, numbers, candidates_from(left, mtps, live, search)))
             mark_covered(points, tecs[-1], covered)
+            if covered.all():
+                return tecs
             codes, kept = left.codes, ~covered[numbers]
             left = points_of(codes[kept])
             pairs_done += len(codes) ** 2 // 2
             _check_pace(pairs_done, len(codes), len(left.codes))
             live = keep_points(codes, mtps, live, kept, left)
-        return tecs
 
 
 def _check_pace(pairs_done: int, before: int, after: int) -> None:
     """Later rounds seldom remove more points than this one, so its pace sets a floor."""
     if pairs_done + after**3 // (6 * (before - after)) > MAX_PAIRS_REVISITED:
-        raise TooLargeError(f"visit over {MAX_PAIRS_REVISITED:,} pairs of notes")
+        raise TooLargeError(
+            f"visit over {MAX_PAIRS_REVISITED:,} pairs of notes (siatec-compress is much faster)"
+        )
 
 
 def _best_tec(points: Points, left: Ints, candidates: Candidates) -> Tec:

@@ -93,8 +93,9 @@ def counting_order(keys: np.ndarray, order: np.ndarray, counts: np.ndarray) -> N
 @inner
 def copy_into(target: np.ndarray, start: int, source: np.ndarray) -> int:
     """Copy and return the end. Numba's own slice assignment takes seconds to compile."""
+    part = target[start:]
     for index in range(len(source)):
-        target[start + index] = source[index]
+        part[index] = source[index]
     return start + len(source)
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from rpd.jit import inner, kernel, view
 from rpd.primitives import Pile, prefetch, with_room
 from rpd.tec.covers import Marks, Tec, conjugate, count_covered, count_needed, new_marks
-from rpd.tec.limits import MAX_LOOKUPS, MAX_TRANSLATORS, TooLargeError
+from rpd.tec.limits import MAX_LOOKUPS, MAX_TRANSLATORS, MORE_LOOKUPS_PER_PAIR, TooLargeError
 from rpd.tec.mtps import Mtps, distinct_shapes, find_mtps, mtp_of, points_in
 from rpd.tec.points import Numbers, Points, contains, may_contain, number_of
 from rpd.threads import map_in_threads
@@ -66,9 +66,11 @@ def find_candidates(points: Points, search: Search) -> Candidates:
 
 def candidates_from(points: Points, mtps: Mtps, shapes: Rows, search: Search) -> Candidates:
     """The TECs of the MTPs listed in ``shapes``."""
+    pairs = len(points.codes) ** 2 // 2
+    limit = MAX_LOOKUPS + MORE_LOOKUPS_PER_PAIR * pairs
     # Each job is a sample of the whole, so the first of them show a hopeless input for what it is.
-    jobs = len(points.codes) ** 2 // (2 * JOB_PAIRS) + 1
-    allowance = 4 * MAX_LOOKUPS // jobs
+    jobs = pairs // JOB_PAIRS + 1
+    allowance = 4 * limit // jobs
 
     def work(job: int) -> tuple[np.ndarray, Numbers, int, float]:
         return _find(points, mtps, shapes, job, jobs, search, allowance)
@@ -81,9 +83,9 @@ def candidates_from(points: Points, mtps: Mtps, shapes: Rows, search: Search) ->
         all_records.add(records)
         all_anchors.add(anchors)
         lookups += looked_up
-        if lookups > MAX_LOOKUPS * done // jobs:
-            raise TooLargeError(f"look up over {MAX_LOOKUPS:,} points, as the music is so regular")
-        if len(all_anchors) > MAX_TRANSLATORS:
+        if looked_up > allowance or lookups > limit * done // jobs:
+            raise TooLargeError(f"look up over {limit:,} points, as the music is so regular")
+        if len(all_anchors) > MAX_TRANSLATORS * done // jobs:
             raise TooLargeError(f"find over {MAX_TRANSLATORS:,} occurrences")
     return Candidates(points, mtps, all_records.array(), all_anchors.array())
 

@@ -8,9 +8,11 @@ from scoreio.errors import LimitError
 from scoreio.score import Score
 
 MAX_MTPS = 20_000_000
-MAX_LOOKUPS = 15 * 10**9
-MAX_PAIRS_REVISITED = 5 * 10**10
-MAX_TRANSLATORS = 400_000_000
+# Sonatas take about ten look-ups for each pair of notes; one repeated note takes thousands.
+MAX_LOOKUPS = 5 * 10**9
+MORE_LOOKUPS_PER_PAIR = 50
+MAX_PAIRS_REVISITED = 2 * 10**10
+MAX_TRANSLATORS = 1_000_000_000
 
 
 class TooLargeError(Exception):

@@ -10,7 +10,10 @@ from rpd.primitives import copy_into
 from rpd.tec.candidates import Candidates, tec_at
 from rpd.tec.covers import Tec, conjugate, count_covered, count_needed, new_marks
 from rpd.tec.points import PITCH_MASK, Numbers, Points, number_of
+from rpd.threads import map_in_threads
 from scoreio.arrays import Ints, Mask, offsets_of
+
+JOB_TECS = 2**14
 
 
 class Tecs(NamedTuple):
@@ -48,32 +51,37 @@ def unrepeated(points: Points, numbers: Ints) -> Tec:
     return Tec(pattern, pattern[:1], points.codes[pattern[0]])
 
 
-@kernel
 def extract(candidates: Candidates, chosen: Ints) -> Tecs:
     """Copy out candidates, conjugated and rid of redundant translators as their records say."""
-    total = 0
-    for index in chosen:
-        total += candidates.records[index].cost + 1
-    numbers, origins = np.empty(total, np.uint16), np.empty(len(chosen), np.int64)
-    offsets = np.empty(2 * len(chosen) + 1, np.int64)
+    offsets = np.zeros(2 * len(chosen) + 1, np.int64)
+    offsets[2::2] = (candidates.records["cost"][chosen] + 1).cumsum()
+    tecs = Tecs(np.empty(offsets[-1], np.uint16), offsets, np.empty(len(chosen), np.int64))
+
+    def copy(first: int) -> None:
+        _copy_out(candidates, chosen[first : first + JOB_TECS], tecs, first)
+
+    list(map_in_threads(copy, range(0, len(chosen), JOB_TECS)))
+    return tecs
+
+
+@kernel
+def _copy_out(candidates: Candidates, chosen: Ints, tecs: Tecs, first: int) -> None:
     points, marks = candidates.points, new_marks(len(candidates.points.codes))
-    end = offsets[0] = 0
-    for k in range(len(chosen)):
-        record, tec = candidates.records[chosen[k]], tec_at(candidates, chosen[k])
+    for k, index in enumerate(chosen, first):
+        record, tec = candidates.records[index], tec_at(candidates, index)
         if record.is_conjugate:
             tec = conjugate(tec)
-        end = offsets[2 * k + 1] = copy_into(numbers, end, tec.pattern)
+        tecs.origins[k] = tec.origin
+        end = tecs.offsets[2 * k + 1] = copy_into(tecs.numbers, tecs.offsets[2 * k], tec.pattern)
         if record.cost == len(tec.pattern) + len(tec.anchors) - 1:
-            end = copy_into(numbers, end, tec.anchors)
-        else:
-            count_covered(points, tec, marks)
-            count_needed(points, tec, marks, marks.stamp[0])
-            for translator in range(len(tec.anchors)):
-                if marks.stays[translator]:
-                    numbers[end] = tec.anchors[translator]
-                    end += 1
-        offsets[2 * k + 2], origins[k] = end, tec.origin
-    return Tecs(numbers, offsets, origins)
+            copy_into(tecs.numbers, end, tec.anchors)
+            continue
+        count_covered(points, tec, marks)
+        count_needed(points, tec, marks, marks.stamp[0])
+        for translator in range(len(tec.anchors)):
+            if marks.stays[translator]:
+                tecs.numbers[end] = tec.anchors[translator]
+                end += 1
 
 
 @kernel

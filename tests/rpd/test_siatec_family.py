@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from rpd import cosiatec
 from rpd.cosiatec import Cosiatec
 from rpd.siatec import Siatec
 from rpd.siatec_compress import SiatecCompress
@@ -67,6 +68,7 @@ def test_equals_its_naive_twin_when_split_into_many_jobs(kind, monkeypatch):
     monkeypatch.setattr(mtps, "JOB_PAIRS", 50)
     monkeypatch.setattr(candidates, "JOB_PAIRS", 100)
     monkeypatch.setattr(choice, "TIER", 2)
+    monkeypatch.setattr("rpd.tec.tecs.JOB_TECS", 2)
     for seed in range(80, 100):
         check_against_twin(kind, seed)
 
@@ -117,5 +119,22 @@ def test_a_result_lists_counts_and_renumbers_its_notes(mode):
 )
 def test_each_limit_names_the_way_out(module, limit, monkeypatch):
     monkeypatch.setattr(module, limit, 10)
+    monkeypatch.setattr(candidates, "MORE_LOOKUPS_PER_PAIR", 0)
     with pytest.raises(LimitError, match=r"siatec would .* over 10 .*--mnid skyline"):
         Siatec(1).discover(score_of([(time, 60) for time in range(30)]))
+
+
+def test_cosiatec_refuses_when_its_rounds_remove_too_few_notes(monkeypatch):
+    monkeypatch.setattr(cosiatec, "MAX_PAIRS_REVISITED", 10_000)
+    pitches = np.random.default_rng(0).integers(40, 90, 100)
+    with pytest.raises(LimitError, match="cosiatec would visit over 10,000 pairs"):
+        Cosiatec().discover(score_of(list(enumerate(pitches))))
+
+
+def test_running_out_of_memory_is_a_refusal(monkeypatch):
+    def exhaust(_):
+        raise MemoryError
+
+    monkeypatch.setattr(candidates, "find_mtps", exhaust)
+    with pytest.raises(LimitError, match=r"ran out of memory.*--bars"):
+        SiatecCS().discover(random_score(0))
