@@ -7,7 +7,7 @@ from mnid.line.inputs import line_input
 from mnid.line.panel import Panel, Reading
 from mnid.protocol import NoteFilter
 from pipelines.discovery import checked_probabilities
-from pipelines.learned.motifs import as_patterns, reported
+from pipelines.learned.motifs import as_patterns, reported, with_hindsight
 from rpd.learned.drafts import Motif
 from rpd.learned.passages import follow_lines
 from rpd.learned.search import search
@@ -57,8 +57,10 @@ class LearnedMethod:
                 probability = checked_probabilities(note_filter, score)
             reading = _with_membership(reading, probability[score.written.row])
         ranked = find_motifs(score, reading, model.panel)
-        motifs = ranked[: self.top] if self.top else reported(ranked, model.least_confidence)
-        return as_patterns(motifs), probability
+        confident = reported(ranked, model.least_confidence)
+        if note_filter is model:
+            probability = with_hindsight(probability, confident)
+        return as_patterns(score, ranked[: self.top] if self.top else confident), probability
 
 
 def find_motifs(score: Score, reading: Reading, panel: Panel) -> list[Motif]:

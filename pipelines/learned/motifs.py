@@ -2,13 +2,19 @@
 
 from collections.abc import Sequence
 
-from rpd.learned.drafts import Motif
+import numpy as np
+
+from rpd.learned.drafts import Motif, covered
+from rpd.learned.echoes import with_echoes
 from rpd.relations import relation
+from scoreio.arrays import Floats
 from scoreio.patterns import Details, Patterns
+from scoreio.score import Score
 
 _MOST_MOTIFS = 14
 # A short or unusual piece gets its best few, though none would stand out in a sonata.
 _FEWEST_MOTIFS = 3
+_HINDSIGHT = 0.3
 
 
 def reported(ranked: Sequence[Motif], least_confidence: float) -> Sequence[Motif]:
@@ -18,18 +24,21 @@ def reported(ranked: Sequence[Motif], least_confidence: float) -> Sequence[Motif
     return ranked[: min(max(confident, min(plausible, _FEWEST_MOTIFS)), _MOST_MOTIFS)]
 
 
-def as_patterns(motifs: Sequence[Motif]) -> Patterns:
-    """With each occurrence's relation to its prototype."""
-    occurrences = [motif.occurrences.rows() for motif in motifs]
+def as_patterns(score: Score, motifs: Sequence[Motif]) -> Patterns:
+    """With the statements in inner voices, and each occurrence's relation to its prototype."""
+    completed = with_echoes(motifs)
     details = [
         Details(
             confidence=round(motif.confidence, 3),
-            prototype=motif.prototype,
-            relations=tuple(
-                relation(motif.occurrences.lines.score, rows[motif.prototype], each)
-                for each in rows
-            ),
+            prototype=prototype,
+            relations=tuple(relation(score, rows[prototype], each) for each in rows),
         )
-        for motif, rows in zip(motifs, occurrences, strict=True)
+        for motif, (rows, prototype) in zip(motifs, completed, strict=True)
     ]
-    return Patterns.from_lists(occurrences, details)
+    return Patterns.from_lists((rows for rows, _ in completed), details)
+
+
+def with_hindsight(probability: Floats, motifs: Sequence[Motif]) -> Floats:
+    """The line model's probability for each row, moved towards what the search made of it."""
+    found = covered(motifs, len(probability)).astype(np.float32)
+    return (1 - _HINDSIGHT) * probability + _HINDSIGHT * found

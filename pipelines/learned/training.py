@@ -17,6 +17,7 @@ from pipelines.datasets import Piece, load_dataset
 from pipelines.learned.fitting import PanelSettings, Trial, fit_panel
 from pipelines.learned.motifs import reported
 from pipelines.training.folds import splits_of
+from rpd.learned.echoes import with_echoes
 from rpd.metrics import Metrics, evaluate
 from scoreio.errors import ParameterError
 from scoreio.files import write_whole
@@ -109,8 +110,8 @@ def _note_f1(trial: Trial, threshold: float) -> float:
 
 
 def _metrics(trial: Trial, least_confidence: float) -> Metrics:
-    motifs = reported(trial.motifs, least_confidence)
-    found = Patterns.from_lists(motif.occurrences.rows() for motif in motifs)
+    completed = with_echoes(reported(trial.motifs, least_confidence))
+    found = Patterns.from_lists(rows for rows, _ in completed)
     return evaluate(trial.piece.truth, found, trial.piece.score)
 
 

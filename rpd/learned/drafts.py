@@ -1,5 +1,6 @@
 """Step 4: draft a motif from each seed, ask how good each is, and choose some that differ."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import ClassVar, NamedTuple, Self
@@ -7,14 +8,17 @@ from typing import ClassVar, NamedTuple, Self
 import numpy as np
 
 from rpd.learned.figures import Figures
+from rpd.learned.interest import confidence
 from rpd.learned.memberships import Memberships
 from rpd.learned.passages import Passages
-from scoreio.arrays import Floats, Ints
+from scoreio.arrays import Floats, Ints, Mask
 from scoreio.lines import blend
 
 # An occurrence needs this answer in step 3, and this share of its motif's best answer.
 _LEAST_FIT = 0.03
 _LEAST_RELATIVE_FIT = 0.33
+_EXACT_BONUS = 0.3
+_PLAIN_LIKENESS = 0.65
 # Of the smaller motif's notes.
 _MOST_SHARED = 0.5
 
@@ -26,6 +30,11 @@ class Draft(NamedTuple):
     passage: Ints
     fit: Floats
 
+    @property
+    def prototype(self) -> int:
+        """Musicians name a motif after its first clear statement, not its most frequent one."""
+        return int(np.argmax(self.fit[:, 2] >= 0.75 * self.fit[:, 2].max()))
+
 
 class Motif(NamedTuple):
     """Occurrences in order of time, and the index of the one that stands for them."""
@@ -33,6 +42,14 @@ class Motif(NamedTuple):
     occurrences: Passages
     prototype: int
     confidence: float
+
+
+def covered(motifs: Sequence[Motif], row_count: int) -> Mask:
+    """Which of the Score's rows lie in an occurrence."""
+    mask = np.zeros(row_count, bool)
+    for motif in motifs:
+        mask[motif.occurrences.lines.row[motif.occurrences.places()]] = True
+    return mask
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,8 +72,7 @@ class Drafts:
         offsets = np.searchsorted(memberships.seed, np.arange(len(memberships.seeds.members) + 1))
         for seed, (start, stop) in enumerate(pairwise(offsets)):
             asked = Draft(seed, memberships.passage[start:stop], fit[start:stop])
-            least = max(_LEAST_FIT, _LEAST_RELATIVE_FIT * asked.fit[:, 2].max())
-            draft = _narrowed(figures, asked, asked.fit[:, 2] - least)
+            draft = _drafted(figures, asked)
             if _repeats(figures.shortlist[draft.passage]):
                 drafts.append(draft)
                 widest = _narrowed(figures, asked, asked.fit[:, 0] - 0.1)
@@ -81,19 +97,34 @@ class Drafts:
         return cls(figures, drafts, shared, np.array([*own, *among_rivals], np.float32).T)
 
     def ranked(self, merit: Floats) -> list[Motif]:
-        """Best first. A draft loses merit by what it shares with a better one, or drops out."""
-        merit, motifs = merit.copy(), []
-        while merit.max() > 0:
-            best = int(merit.argmax())
-            motifs.append(self._motif(self.drafts[best], float(merit[best])))
-            merit *= np.where(self.shared[best] > _MOST_SHARED, 0, 1 - self.shared[best] / 2)
+        """Best first. A draft loses confidence by what it shares with a better one, or drops out."""
+        readings = [(self.figures.shortlist[d.passage], d.prototype) for d in self.drafts]
+        left = np.array([confidence(x, *each) for x, each in zip(merit, readings, strict=True)])
+        motifs = []
+        while left.max() > 0:
+            best = int(left.argmax())
+            motifs.append(Motif(*readings[best], float(left[best])))
+            left *= np.where(self.shared[best] > _MOST_SHARED, 0, 1 - self.shared[best] / 2)
         return motifs
 
-    def _motif(self, draft: Draft, confidence: float) -> Motif:
-        # Musicians name a motif after its first clear statement, not its most frequent one.
-        clear = draft.fit[:, 2] >= 0.75 * draft.fit[:, 2].max()
-        occurrences = self.figures.shortlist[draft.passage]
-        return Motif(occurrences, int(clear.argmax()), confidence)
+
+def _drafted(figures: Figures, asked: Draft) -> Draft:
+    """Choose occurrences, then choose again in favour of those that are like the prototype.
+
+    Analysts group loosely, and so do the judges. A reader must be able to see the likeness.
+    """
+    shortlist, fit = figures.shortlist, asked.fit[:, 2]
+    least = max(_LEAST_FIT, _LEAST_RELATIVE_FIT * fit.max())
+    rough = _narrowed(figures, asked, fit - least)
+    if len(rough.passage) < 2:
+        return rough
+    prototype = rough.passage[[rough.prototype]]
+    same = figures.shortlist_figure[asked.passage] == figures.shortlist_figure[prototype]
+    value = fit + _EXACT_BONUS * fit.max() * same
+    hopeful = np.flatnonzero(value > least)
+    likeness = figures.likeness.plain(shortlist[prototype], shortlist[asked.passage[hopeful]])[0]
+    value[hopeful] *= np.minimum(likeness / _PLAIN_LIKENESS, 1) ** 2
+    return _narrowed(figures, asked, value - least)
 
 
 def _narrowed(figures: Figures, asked: Draft, value: np.ndarray) -> Draft:

@@ -10,6 +10,7 @@ from scoreio.arrays import Floats, Ints
 from scoreio.lines import Lines, blend, classes_of
 
 ALPHABETS = 13
+_MELODIC, _RHYTHMIC = [1, 5, 11, 12], 3
 
 
 class _Words(NamedTuple):
@@ -54,14 +55,24 @@ class Likeness:
         the differences between the passages' traits.
         """
         ours, theirs = some.traits().T.copy(), others.traits().T.copy()
-        measures = np.empty((len(some), len(others), 4 * ALPHABETS + ours.shape[1]), np.float32)
+        measures = self._compared(some, others, spare_columns=ours.shape[1])
+        measures[..., 4 * ALPHABETS :] = np.abs(ours[:, None] - theirs)
+        return measures
+
+    def plain(self, some: Passages, others: Passages) -> Floats:
+        """One figure from 0 to 1 for each pair: two parts melody or its inversion, one rhythm."""
+        measures = self._compared(some, others, spare_columns=0)
+        common = (measures[..., :ALPHABETS] + measures[..., ALPHABETS : 2 * ALPHABETS]) / 2
+        return (2 * common[..., _MELODIC].max(axis=2) + common[..., _RHYTHMIC]) / 3
+
+    def _compared(self, some: Passages, others: Passages, spare_columns: int) -> Floats:
+        measures = np.empty((len(some), len(others), 4 * ALPHABETS + spare_columns), np.float32)
         _compare(
             _Words(self._upright, some.first, some.size - 1),
             _Words(self._inverted, others.first, others.size - 1),
             np.zeros(self._symbol_count, np.int64),
             measures,
         )
-        measures[..., 4 * ALPHABETS :] = np.abs(ours[:, None] - theirs)
         return measures
 
 

@@ -1,0 +1,41 @@
+"""Statements of a motif that lie in inner voices, off the lines that the search follows."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rpd.learned.drafts import Motif, covered
+from rpd.learned.passages import Passages
+from rpd.voices import voice_lines
+from scoreio.arrays import Ints
+
+# Shorter figures turn up in accompaniments by chance.
+_FEWEST_NOTES = 5
+
+
+def with_echoes(motifs: Sequence[Motif]) -> list[tuple[list[Ints], int]]:
+    """Each motif's occurrences as rows in order of time, and the index of its prototype.
+
+    Added are the places in any voice with the prototype's rhythm and steps, unless they belong to
+    a motif already or double another occurrence.
+    """
+    if not motifs:
+        return []
+    score = motifs[0].occurrences.lines.score
+    voices, taken = voice_lines(score), covered(motifs, len(score))
+    completed = []
+    for motif in motifs:
+        rows = motif.occurrences.rows()
+        prototype = rows[motif.prototype]
+        by_onset = {score.onset[each[0]]: each for each in rows}
+        if len(prototype) >= _FEWEST_NOTES:
+            first = np.arange(len(voices))
+            stretches = Passages(voices, first, first + len(prototype) - 1)
+            same = stretches.keys("figure") == motif.occurrences.keys("figure")[motif.prototype]
+            for echo in stretches[same].rows():
+                if not taken[echo].any() and score.onset[echo[0]] not in by_onset:
+                    by_onset[score.onset[echo[0]]] = echo
+                    taken[echo] = True
+        onsets = sorted(by_onset)
+        completed.append(([by_onset[x] for x in onsets], onsets.index(score.onset[prototype[0]])))
+    return completed
