@@ -27,6 +27,8 @@ FOR_EACH_SCORE = (
     "discover {score}",
     "discover {score} -o {result}",
     "discover {score} -o {page}",
+    "discover {score} --level all",
+    "find {score} --query G4:1/2,G4,G4,Eb4:2",
     "notes {score}",
     "evaluate {result} {result}",
     "show {score} {result} -o {page}",
@@ -114,6 +116,7 @@ def time_functions(scores: list[Path], folder: Path, search: dict[str, str]) -> 
     calls: dict[str, Callable[[Path], object]] = {
         "load": motivic.load,
         "discover": lambda path: results.update({path: motivic.discover(loaded[path], **search)}),
+        "find": lambda path: motivic.find(loaded[path], "G4:1/2 G4 G4 Eb4:2"),
         "Result.save": lambda path: results[path].save(folder / f"{path.stem}.json"),
         "load_result": lambda path: motivic.load_result(folder / f"{path.stem}.json"),
         "evaluate": lambda path: motivic.evaluate(results[path], results[path]),

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mnid.protocol import NoteFilter
+from motivic.motifs import Motif, Occurrence
 from motivic.result import Result
 from pipelines.discovery import Pipeline
 from pipelines.inputs import Reading, Repeats
@@ -90,6 +91,44 @@ def discover(
     loaded = load(score)
     recipe = Recipe(method, preset, mnid, fold, parse_levels(level), top, settings or {}, device)
     return Result(Pipeline.build(recipe)(loaded))
+
+
+def find(
+    score: FilePath | Score | Any,
+    query: FilePath | Score | Motif | Occurrence | Result | Any,
+    *,
+    source: FilePath | Score | Any = None,
+    tolerance: float = 0.5,
+    forms: str | Iterable[str] = "all",
+    top: int | None = None,
+    fold: int | None = None,
+) -> Result:
+    """Find the occurrences of a motif. The result has one motif, closest match first, or none.
+
+    Parameters
+    ----------
+    score
+        Anything that `load` takes.
+    query
+        Notes ("G4 G4 G4 Eb4", or with crotchets "G4:1/2 G4 G4 Eb4:2"); a passage ("5:1-6:3 Viola");
+        a small score; a saved motif ("result.json:M2"); or a motif or occurrence of a result.
+    source
+        The score that a passage is taken from, if not ``score``.
+    tolerance
+        Matches have a closeness of at least 1 minus this: 0 for the very notes, 0.1 for them
+        transposed, inverted or augmented too, and up to 1 for ever looser variants.
+    forms
+        "exact", "transposed", "diatonic", "inverted", "augmented", "varied", several, or "all".
+    top
+        At most this many matches.
+    fold
+        Use only weights that never saw this test fold (0-4) of BPS-Motif.
+    """
+    from motivic.queries import resolve
+    from pipelines.search import Finder, parse_forms
+
+    wanted, name = resolve(query, None if source is None else load(source))
+    return Result(Finder(wanted, name, tolerance, parse_forms(forms), top, fold)(load(score)))
 
 
 def load_result(path: FilePath, score: FilePath | Score | Any = None) -> Result:

@@ -17,6 +17,7 @@ from scoreio.errors import MotivicError
 # Each is a function, or a group of commands, in the module of its name in `motivic.commands`.
 COMMANDS = (
     "discover",
+    "find",
     "show",
     "notes",
     "evaluate",

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 LISTED_MOTIFS = 20
 LISTED_OCCURRENCES = 12
+LISTED_MATCHES = 40
 
 
 def headline(analysis: Analysis) -> str:
@@ -20,6 +21,8 @@ def headline(analysis: Analysis) -> str:
     counts = Counter(outline.levels(analysis.patterns))
     found = " and ".join(counted(number, level) for level, number in counts.items())
     nothing = "no match" if "query" in analysis.settings else "no motifs"
+    if found and "query" in analysis.settings:
+        found = counted(len(analysis.patterns[0]), "occurrence")
     notes = counted(len(analysis.score), "note")
     return printable(f"{analysis.score.name}: {found or nothing} in {notes}")
 
@@ -29,16 +32,24 @@ def motif_table(analysis: Analysis) -> "RenderableType":
     from rich.console import Group
 
     motifs = Motifs(analysis.score, analysis.patterns)
-    limit = analysis.settings.get("top") or LISTED_MOTIFS
-    ranks = outline.ranks(analysis.patterns)
+    top = analysis.settings.get("top")
     name_parts = len(set(analysis.score.staff_names) - {""}) > 1
-    rows = [_row(motifs[index], name_parts) for index, rank in enumerate(ranks) if rank <= limit]
+    if "query" in analysis.settings and len(motifs) == 1:
+        matches = motifs[0].occurrences
+        rows = [_match_row(each, name_parts) for each in matches[: top or LISTED_MATCHES]]
+        unlisted = len(matches) - len(rows)
+    else:
+        ranks = enumerate(outline.ranks(analysis.patterns))
+        rows = [
+            _row(motifs[at], name_parts) for at, rank in ranks if rank <= (top or LISTED_MOTIFS)
+        ]
+        unlisted = len(motifs) - len(rows)
     if not rows:
         return headline(analysis)
     headings = [heading for heading in rows[0] if any(row[heading] for row in rows)]
     cells = ([row[heading] for heading in headings] for row in rows)
-    table = plain_table(headings, cells, numeric=("Count", "Confidence"))
-    return Group(headline(analysis), "", table, *_remarks(analysis, len(motifs) - len(rows)))
+    table = plain_table(headings, cells, numeric=("Count", "Confidence", "Closeness"))
+    return Group(headline(analysis), "", table, *_remarks(analysis, unlisted))
 
 
 def _row(motif: Motif, name_parts: bool) -> dict[str, str]:
@@ -51,6 +62,24 @@ def _row(motif: Motif, name_parts: bool) -> dict[str, str]:
         "Forms": _forms(motif),
         "Where (bar:beat)": _places(motif.occurrences, name_parts),
     }
+
+
+def _match_row(match: Occurrence, name_parts: bool) -> dict[str, str]:
+    staves = sorted(set(match.score.staff[match.rows].tolist())) * (
+        len(match.score.staff_names) > 1
+    )
+    return {
+        "Closeness": "" if match.closeness is None else f"{match.closeness:.2f}",
+        "Bar:beat": _place(match),
+        "Part": " + ".join(match.parts) * name_parts,
+        "Staff": " + ".join(str(staff + 1) for staff in staves) * (not name_parts),
+        "Notes": match.names(),
+        "Form": match.relation or "",
+    }
+
+
+def _place(occurrence: Occurrence) -> str:
+    return f"{occurrence.bar}:{round(occurrence.beat, 2):g}"
 
 
 def _forms(motif: Motif) -> str:
@@ -66,7 +95,7 @@ def _places(occurrences: tuple[Occurrence, ...], name_parts: bool) -> str:
     by_part = defaultdict(list)
     for each in in_order[:LISTED_OCCURRENCES]:
         part = " + ".join(each.parts) if name_parts else ""
-        by_part[part].append(f"{each.bar}:{round(each.beat, 2):g}")
+        by_part[part].append(_place(each))
     lines = [f"{part}: " * bool(part) + " ".join(places) for part, places in by_part.items()]
     unlisted = len(occurrences) - LISTED_OCCURRENCES
     return "\n".join(lines) + (f" and {unlisted:,} more" if unlisted > 0 else "")

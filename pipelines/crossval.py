@@ -105,7 +105,7 @@ class _Trial:
             fingerprint=fingerprint,
             fold=piece.fold,
             notes=note_metrics(piece.labels, kept),
-            metrics=evaluate(piece.truth, analysis.patterns, piece.score),
+            metrics=evaluate(piece.truth, piece.comparable(analysis.patterns), piece.score),
             patterns=len(analysis.patterns),
             seconds=seconds,
         )

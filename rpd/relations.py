@@ -34,14 +34,21 @@ def relation(score: Score, prototype_rows: np.ndarray, occurrence_rows: np.ndarr
 
 
 def relation_between(
-    source: Score, prototype_rows: np.ndarray, score: Score, occurrence_rows: np.ndarray
+    source: Score,
+    prototype_rows: np.ndarray,
+    score: Score,
+    occurrence_rows: np.ndarray,
+    *,
+    timed: bool = True,
 ) -> str:
-    """`relation` for a prototype in another score, ``source``."""
+    """`relation` for a prototype in another score, ``source``; if not ``timed``, of pitch alone."""
     model = _notes(source, prototype_rows, score.ticks_per_crotchet)
     copy = _notes(score, occurrence_rows, source.ticks_per_crotchet)
     if len(model.time) != len(copy.time):
+        if not timed:
+            return "varied"
         return _joined("varied", _mostly(*_at_common_onsets(model, copy)))
-    speed = _speed(model.time, copy.time)
+    speed = _speed(model.time, copy.time) if timed else ""
     strict = _strictly(model, copy)
     if strict is None and model.pitch == copy.pitch[::-1]:
         return "retrograde"
@@ -97,6 +104,7 @@ def _is_tonal_answer(semitones: list[int], steps: list[int]) -> bool:
     """Whether part is moved by a 5th and the rest by a 4th, so that tonic and dominant swap."""
     return (
         len(steps) >= _SHORTEST_ANSWER
+        and len(set(steps[:-2])) == 2
         and min(steps) % 7 == 3
         and max(steps) - min(steps) == 1
         and sum(shift % 12 in (5, 7) for shift in semitones) >= _MOST * len(steps)

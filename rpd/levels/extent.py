@@ -18,7 +18,7 @@ LEAST_NOTES = 5
 
 _FOLLOWING = Limits(slack=1.0, rate=0.15, late=0, least=LEAST_NOTES - 1, unfinished=0.3)
 _USUAL_BARS, _BARS_SPREAD = 3.5, 0.8
-_ENOUGH_BITS = 45
+_ENOUGH_BITS, _ENOUGH_RETURNS, _ENOUGH_NOTES, _ENOUGH_PITCHES = 45, 6, 7, 5
 _SAID_BEFORE = 0.25
 
 # A subject's value grows by up to this factor as its entries come to fill this share of the piece.
@@ -43,9 +43,10 @@ class Extent:
 
     def proposal(self) -> Proposal:
         worth = self._bits**2 / (self._bits**2 + _ENOUGH_BITS**2) * self._prominence
-        worth *= self.opening.strength * np.sqrt(self._support)
+        worth *= self.opening.strength * self._tunefulness
+        worth *= np.sqrt(self._support / (1 + self._support / _ENOUGH_RETURNS))
         worth[: LEAST_NOTES - 1] = 0
-        value = worth * self._closure * self._usual_length
+        value = worth * self._closure * self._usual_length * self._rhythmic_life
         last = int(value.argmax())
         theme = Proposal(float(value[last]), self._rows[: last + 1], False)
         if not theme.value or self._answer is None:
@@ -85,7 +86,7 @@ class Extent:
         share = (reach[:, None] / size).clip(max=1)
         first = returns.row[returns.first]
         is_apart = ~np.logical_or.accumulate(first[:, None] == self._rows, axis=1)
-        faithful = (1 - 3 * flaws / reach).clip(0)[:, None]
+        faithful = (1 - 3 * flaws / (reach - 2)).clip(0)[:, None]
         return ((share - 0.7) / 0.3).clip(0) ** 2 * faithful * is_apart
 
     @cached_property
@@ -111,7 +112,7 @@ class Extent:
         own = np.cumsum(is_heard[self._rows]) / np.arange(1, len(self._rows) + 1)
         elsewhere = self._returns.total(is_heard[self._returns.row]) / self._returns.sizes
         best = (elsewhere[:, None] * self._follows).max(axis=0, initial=0)
-        return 0.25 + 0.75 * np.maximum(own, 0.8 * best) ** 2
+        return 0.1 + 0.9 * np.maximum(own, 0.8 * best) ** 2
 
     @cached_property
     def _bars(self) -> np.ndarray:
@@ -124,8 +125,25 @@ class Extent:
         return np.exp(-0.5 * (np.log(self._bars / _USUAL_BARS) / _BARS_SPREAD) ** 2)
 
     @cached_property
+    def _tunefulness(self) -> np.ndarray:
+        """Lower for few pitches or few moves, as in an accompaniment."""
+        pitch = self._figure.pitch
+        is_new = np.isin(np.arange(len(pitch)), np.unique(pitch, return_index=True)[1])
+        moves = np.cumsum(np.diff(pitch, prepend=-1) != 0)
+        return (np.cumsum(is_new) / _ENOUGH_PITCHES).clip(max=1) * (moves / _ENOUGH_NOTES).clip(
+            max=1
+        )
+
+    @cached_property
+    def _rhythmic_life(self) -> np.ndarray:
+        """Lower for passage work, which runs on in notes of one length."""
+        gap = self.opening.lines.gap[self.opening.places]
+        changes = np.cumsum(np.diff(gap, prepend=gap[0]) != 0) / np.arange(1, len(gap) + 1)
+        return (0.5 + 2 * changes).clip(max=1)
+
+    @cached_property
     def _closure(self) -> np.ndarray:
-        """From 0.3 to 1: for a rest, a long note, a strong beat, and a square number of bars."""
+        """Up to 1: for a rest, a long note, a strong beat, and a square number of bars."""
         lines, places = self.opening.lines, self.opening.places
         gap = lines.gap[places]
         has_rest = (gap > lines.duration[places]) | lines.is_last[places]
@@ -133,7 +151,8 @@ class Extent:
         since, _, beat = (column[self._rows] for column in self.texture.metre)
         on_beat = (since % beat < 1e-6) + (since < 1e-6) * 1.0
         is_square = np.abs(self._bars / np.array([[2], [4], [8]]) - 1).min(axis=0) < 0.07
-        return 0.3 + 0.2 * has_rest + 0.25 * is_long + 0.05 * on_beat + 0.15 * is_square
+        closure = 0.3 + 0.2 * has_rest + 0.25 * is_long + 0.05 * on_beat + 0.15 * is_square
+        return np.where(has_rest | (is_long > 0) | (on_beat > 0), closure, 0.1)
 
     @cached_property
     def _answer(self) -> float | None:

@@ -10,7 +10,7 @@ from rpd.search.texture import Texture
 from scoreio.arrays import Ints, Mask
 
 # Bits of evidence for a statement as it stands, and for one inverted or at another speed.
-_PLAIN_BITS, _ALTERED_BITS = 2, 8
+_PLAIN_BITS, _ALTERED_BITS = 0, 2
 _LEAST_SHARE = 0.7
 
 
@@ -30,7 +30,7 @@ def statements_of(texture: Texture, melody: Ints, variation: float, taken: Mask)
     evidence = Comparison(texture, figure, paths).evidence
     is_own = paths.total(paths.row == melody[paths.index]) == size
     is_return = (
-        (paths.cost <= variation * size)
+        (paths.cost <= variation * size * np.where(is_altered, 0.65, 1))
         & (evidence >= np.where(is_altered, _ALTERED_BITS, _PLAIN_BITS))
         & (2 * paths.total(taken[paths.row]) < paths.sizes)
     )

@@ -19,7 +19,10 @@ from scoreio.arrays import Ints, Mask
 MOST_THEMES = 8
 
 _MOST_COUNTERSUBJECTS = 2
-_LEAST_VALUE = 0.15
+_LEAST_VALUE = 0.1
+
+# Until a piece has a theme for every so many bars of new music, half the usual share is enough.
+_BARS_FOR_EACH_THEME = 60
 _MOSTLY_NEW = 0.7
 
 
@@ -32,12 +35,15 @@ def find_themes(
     proposals = [Extent(texture, opening, fresh).proposal() for opening in openings]
     proposals.sort(key=lambda proposal: -proposal.value)
     themes = _Themes(texture, settings.variation, np.zeros(len(texture.score), bool))
-    least = _LEAST_VALUE
+    bars = len(np.unique(texture.score.bars.index_at(texture.score.onset[fresh > 0.8])))
+    best = 0.0
     for value, melody, is_subject in proposals:
+        is_short_of_themes = len(themes.found) < bars / _BARS_FOR_EACH_THEME
+        least = max(_LEAST_VALUE, settings.theme_share * best / (1 + is_short_of_themes))
         if value < least or len(themes.found) >= MOST_THEMES:
             break
         if themes.add(melody, value / (value + 0.5)):
-            least = max(least, settings.theme_share * value)
+            best = max(best, value)
             if is_subject:
                 themes.add_countersubjects()
     return themes.found[:MOST_THEMES]

@@ -16,7 +16,7 @@ _NEAR_INTERVAL = 0.45
 _SAME_DIRECTION = 0.6
 _OTHER_DIRECTION = 0.9
 _OTHER_RHYTHM = 0.8
-_ADDED_NOTE = 0.3
+_ORNAMENT, _ADDED_NOTE = 0.2, 0.1
 _MISSING_NOTE = 0.8
 _CHANGE_OF_VOICE = 0.35
 
@@ -116,7 +116,8 @@ def _advance(
                 if cost > budget:
                     continue
                 added = _added_between(graph, row, new)
-                cost += _CHANGE_OF_VOICE if added == OTHER_VOICE else added * _ADDED_NOTE
+                if added:
+                    cost += _ORNAMENT + added * _ADDED_NOTE if added > 0 else _CHANGE_OF_VOICE
                 if cost > budget or (latest[new] >= level and cost >= states.cost[latest[new]]):
                     continue
                 if latest[new] < level:

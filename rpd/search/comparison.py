@@ -82,13 +82,20 @@ class Comparison:
         """For each path and each note below the figure's melody, its row or -1."""
         figure, paths, score = self.figure, self.paths, self.texture.score
         source, below = figure.score, figure.below
-        index = np.searchsorted(source.onset[figure.melody], source.onset[below])
+        if not len(below):
+            return np.empty((len(paths), 0), np.int64)
+        index = np.searchsorted(source.onset[figure.melody], source.onset[below], "right") - 1
         tops = paths.table(paths.row, len(figure), -1)[:, index]
+        delay = (
+            source.onset[below] - source.onset[figure.melody[index]]
+        ) / source.ticks_per_crotchet
+        ticks = np.outer(paths.speed, delay * score.ticks_per_crotchet).round().astype(np.int64)
+        onset = score.onset[tops] + ticks
         rows = np.full(tops.shape, -1)
         semitones = source.pitch[below] - figure.pitch[index]
         steps = source.morphetic[below] - figure.step[index]
         for accidental in (-1, 1, 0):
-            found = score.rows_at(score.onset[tops], score.pitch[tops] + semitones + accidental)
+            found = score.rows_at(onset, score.pitch[tops] + semitones + accidental)
             fits = (score.morphetic[found] - score.morphetic[tops] == steps) | (accidental == 0)
             rows = np.where((found >= 0) & (tops >= 0) & fits, found, rows)
         return rows
@@ -100,7 +107,7 @@ class Comparison:
     @cached_property
     def model(self) -> Ints:
         """The rows of the figure's own melody, or for another score's of the nearest path."""
-        if self.figure.score is self.texture.score:
+        if self._is_own:
             return self.figure.melody
         paths = self.paths
         notes = slice(*paths.offsets[[self.nearest, self.nearest + 1]])
@@ -143,7 +150,7 @@ class Comparison:
         paths, size, graph = self.paths, len(self.figure), self.texture.graph
         leap, wanted = self._leap, self._wanted(self.figure.pitch)
         by_step = np.abs(self._step) == 1, np.abs(self._wanted(self.figure.step)) == 1
-        length = self.figure.length if self.figure.timed else graph.length[self.model]
+        length = graph.length[self.model] / (1 if self._is_own else paths.speed[self.nearest])
         held = np.abs(np.log2(graph.length[paths.row] / (length[paths.index] * self._speed)))
         rhythm_bits, melody_bits = self._matched_bits
         return {
@@ -216,6 +223,10 @@ class Comparison:
             "transposed": moved % 12 != 0,
         }
 
+    @property
+    def _is_own(self) -> bool:
+        return self.figure.score is self.texture.score
+
     @cached_property
     def _time(self) -> Crotchets:
         """The figure's rhythm, which without one of its own is the model's."""
@@ -277,8 +288,9 @@ class Comparison:
         paths = self.paths
         is_next = self._wanted(np.arange(len(self.figure))) == 1
         rhythm, melody = (np.append(0, bits)[paths.index] * is_next for bits in self._bits)
-        # A change of speed may turn a rare gap into a common one.
-        rhythm = np.where(paths.is_rescaled[paths.owner], np.minimum(rhythm, 1), rhythm)
+        # A rare gap is easily found at another speed, or by passing over notes.
+        is_easy = paths.is_rescaled[paths.owner] | (paths.added != 0)
+        rhythm = np.where(is_easy, np.minimum(rhythm, 1), rhythm)
         return paths.total(rhythm * (self._rhythm_error == 0)), paths.total(
             melody * (self._step_error == 0)
         )

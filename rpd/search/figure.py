@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from rpd.search.texture import Crotchets
+from rpd.voices import top_lines
 from scoreio.arrays import Ints
 from scoreio.score import Score
 
@@ -15,7 +16,7 @@ from scoreio.score import Score
 class Figure:
     """Some rising ``rows`` of a score. If it is not ``timed``, any rhythm will match it.
 
-    Its melody is the top note at each onset; the notes below are looked for where that matches.
+    If it has chords, its melody is its top line, and the other notes are looked for below a match.
     """
 
     score: Score
@@ -31,8 +32,11 @@ class Figure:
 
     @cached_property
     def melody(self) -> Ints:
-        onset = self.score.onset[self.rows]
-        return self.rows[np.diff(onset, append=onset[-1] + 1) > 0].astype(np.int64)
+        rows = self.rows.astype(np.int64)
+        if np.diff(self.score.onset[rows]).all():
+            return rows
+        alone = self.score.select(np.bincount(rows, minlength=len(self.score)) > 0)
+        return rows[top_lines(alone, by_staff=False).row]
 
     @cached_property
     def below(self) -> Ints:
@@ -43,10 +47,6 @@ class Figure:
         """Of each note of the melody, from the first."""
         onset = self.score.onset[self.melody]
         return (onset - onset[0]) / self.score.ticks_per_crotchet
-
-    @cached_property
-    def length(self) -> Crotchets:
-        return self.score.duration[self.melody] / self.score.ticks_per_crotchet
 
     @cached_property
     def pitch(self) -> Ints:

@@ -15,7 +15,7 @@ from scoreio.errors import LimitError
 
 DEFAULT_TOLERANCE = 0.5
 
-# The most alignment states: onsets of the figure times notes of the score.
+# The most notes of the figure times notes of the score, which bounds time and memory.
 MAX_STATES = 30_000_000
 
 _TRANSPOSED, _DIATONIC, _INVERTED_OR_RESCALED, _VARIED = 0.98, 0.95, 0.92, 0.89
@@ -44,9 +44,9 @@ def find_matches(
     A figure from the same score matches itself. For cross-validation, give `shipped_weights(fold)`.
     """
     score = texture.score
-    if len(figure) * len(score) > MAX_STATES:
+    if len(figure.rows) * len(score) > MAX_STATES:
         raise LimitError(
-            f"{score.name}: a query of {len(figure):,} onsets is too long for {len(score):,} notes; "
+            f"{score.name}: a query of {len(figure.rows):,} notes is too long for {len(score):,} notes; "
             f"shorten it to {MAX_STATES // len(score):,}, or search less with --parts or --bars"
         )
     if not len(score) or not len((comparison := compare(texture, figure, forms)).paths):
