@@ -22,8 +22,7 @@ from scoreio.errors import ParameterError
 from scoreio.patterns import Level, Patterns, PatternSet
 from scoreio.score import Score
 
-DEFAULT_METHOD = "csa"
-DEFAULT_FILTER = "skyline"
+DEFAULT_METHOD = "learned"
 
 _OWN_PACKAGES = ("mnid", "rpd", "pipelines")
 
@@ -63,8 +62,7 @@ class Pipeline:
             )
         mnid = recipe.mnid
         if mnid is None:
-            mnid = "line" if recipe.method == "learned" else "none"
-            mnid = DEFAULT_FILTER if recipe.method is None else mnid
+            mnid = "line" if description["method"] == "learned" else "none"
         if isinstance(mnid, str | Path):
             filter_name, note_filter = str(mnid), make_filter(str(mnid), recipe.fold, recipe.device)
         elif isinstance(mnid, NoteFilter):

@@ -37,9 +37,10 @@ def classes_of(keys: np.ndarray) -> Ints:
 
 def blend(*columns: np.ndarray) -> Keys:
     """A 64-bit hash of each row of the integer columns."""
-    keys = np.zeros(len(columns[0]), np.uint64)
+    # Far from any small number, since a hash of 0 would vanish from the sums along a line.
+    keys = np.full(len(columns[0]), _INVERSE_BASE, np.uint64)
     for column in columns:
-        keys = (keys + column.astype(np.uint64) + np.uint64(1)) * np.uint64(_BASE)
+        keys = (keys + column.astype(np.uint64)) * np.uint64(_BASE)
         keys ^= keys >> np.uint64(29)
     return keys
 

@@ -1,5 +1,7 @@
 """The learned method: the panel reads the score, then answers the search's questions."""
 
+from itertools import chain
+
 import numpy as np
 
 from mnid.line.filter import LineFilter, of_rows
@@ -11,9 +13,10 @@ from pipelines.learned.motifs import as_patterns, reported, with_hindsight
 from rpd.learned.drafts import Motif
 from rpd.learned.passages import follow_lines
 from rpd.learned.search import search
+from rpd.levels import discover_levels
 from scoreio.arrays import Floats
 from scoreio.errors import LimitError
-from scoreio.patterns import Level, PatternSet
+from scoreio.patterns import Level, Patterns, PatternSet
 from scoreio.score import Score
 
 MOST_NOTES = 200_000
@@ -60,7 +63,13 @@ class LearnedMethod:
         confident = reported(ranked, model.least_confidence)
         if note_filter is model:
             probability = with_hindsight(probability, confident)
-        return as_patterns(score, ranked[: self.top] if self.top else confident), probability
+        parts = []
+        if "motif" in levels:
+            parts.append(as_patterns(score, ranked[: self.top] if self.top else confident))
+        if set(levels) - {"motif"}:
+            parts.append(discover_levels(score, levels))
+        details = [each for part in parts for each in part.details]
+        return Patterns.from_lists(chain(*parts), details), probability
 
 
 def find_motifs(score: Score, reading: Reading, panel: Panel) -> list[Motif]:

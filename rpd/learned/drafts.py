@@ -97,7 +97,7 @@ class Drafts:
         return cls(figures, drafts, shared, np.array([*own, *among_rivals], np.float32).T)
 
     def ranked(self, merit: Floats) -> list[Motif]:
-        """Best first. A draft loses confidence by what it shares with a better one, or drops out."""
+        """Best first. A draft loses by what it shares with a better one, or drops out."""
         readings = [(self.figures.shortlist[d.passage], d.prototype) for d in self.drafts]
         left = np.array([confidence(x, *each) for x, each in zip(merit, readings, strict=True)])
         motifs = []

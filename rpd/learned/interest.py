@@ -13,7 +13,7 @@ _COUNT_POWER = 0.15
 
 
 def confidence(merit: float, occurrences: Passages, prototype: int) -> float:
-    """``merit``, raised for an opening or pervasive idea and lowered for scales and bass figures."""
+    """``merit``, raised for opening and pervasive ideas, lowered for scales and bass figures."""
     lines = occurrences.lines
     low = lines.pitch[occurrences.places()] < np.median(lines.score.pitch) - 3
     factor = (occurrences.novelty.sum() / _USUAL_COUNT) ** _COUNT_POWER

@@ -1,0 +1,112 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import motivic
+from mnid.line.filter import LineFilter
+from pipelines.datasets import Piece
+from pipelines.learned import training
+from pipelines.learned.forms import SHARES, forms_of
+from pipelines.learned.lessons import _Overlap
+from pipelines.training.config import load_procedure
+from rpd.learned.passages import Passages
+from rpd.metrics import evaluate
+from scoreio.build import make_score
+from scoreio.errors import ParameterError
+from scoreio.lines import staff_lines
+from scoreio.metre import bars_from_signatures
+from scoreio.patterns import Patterns
+
+TINY = {
+    "members": 2,
+    "network": {"width": 8, "blocks": 1, "pool_width": 2, "embedding": 2, "judge_width": 4},
+    "fit": {"epochs": 1, "batch_size": 1},
+    "judge_fit": {"epochs": 1, "batch_size": 8},
+    "hardware": {},
+}
+
+
+def planted(number):
+    """Twelve bars, in which two six-note figures take turns over a bass in minims."""
+    rng = np.random.default_rng(number)
+    figures = 70 + rng.integers(-5, 6, (2, 6))
+    onset = [8 * bar + at for bar in range(12) for at in range(6)] + list(range(0, 96, 4))
+    tune = [figures[bar % 2] + rng.integers(3) for bar in range(12)]
+    pitch = np.concatenate((*tune, rng.integers(40, 52, 24)))
+    onset, staff = np.array(onset), np.repeat([0, 1], [72, 24])
+    bars = bars_from_signatures([(0, 4, 4)], onset, 1 + 3 * staff, 2)
+    score = make_score(onset, 1 + 3 * staff, pitch, 2, staff=staff, bars=bars)
+    rows = np.flatnonzero(score.staff == 0).reshape(12, 6)
+    truth = Patterns.from_lists([rows[::2], rows[1::2]])
+    return Piece(f"piece{number}", score, truth, truth.covered(len(score)), number % 3)
+
+
+def scrambled(piece):
+    truth = Patterns.from_lists([[[0, 1, 2], [20, 21, 22], [40, 45, 46]]])
+    return replace(piece, truth=truth, labels=truth.covered(len(piece.score)))
+
+
+def train(folder, pieces, **settings):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(training, "load_dataset", lambda *_: pieces)
+        load_procedure("learned", TINY | {"out": str(folder)} | settings).run(0)
+    return folder / "fold0.safetensors"
+
+
+@pytest.fixture(scope="module")
+def pieces():
+    return [planted(number) for number in range(6)]
+
+
+@pytest.fixture(scope="module")
+def weights(tmp_path_factory, pieces):
+    return train(tmp_path_factory.mktemp("learned"), pieces)
+
+
+def test_scrambling_the_test_labels_changes_no_weight_or_threshold(tmp_path, pieces, weights):
+    def weights_with(fold):
+        changed = [scrambled(piece) if piece.fold == fold else piece for piece in pieces]
+        return train(tmp_path / str(fold), changed).read_bytes()
+
+    assert weights_with(0) == weights.read_bytes()
+    assert weights_with(1) != weights.read_bytes()
+
+
+def test_a_run_that_stopped_before_its_last_step_ends_with_the_same_weights(pieces, weights):
+    expected = weights.read_bytes()
+    weights.unlink()
+    (weights.with_suffix("") / "draft1" / "resume.ckpt").unlink()
+    assert train(weights.parent, pieces).read_bytes() == expected
+
+
+def test_the_weights_say_what_they_saw_and_replace_the_shipped_ones(pieces, weights):
+    model = LineFilter.from_checkpoints([weights])
+    assert set(model.provenance.seen.values()) == {"piece1", "piece2", "piece4", "piece5"}
+    ours, usual = (motivic.discover(pieces[0].score, mnid=x).analysis for x in (weights, "line"))
+    assert not np.allclose(ours.probability, usual.probability, atol=0.05)
+
+
+def test_more_members_than_pieces_are_refused(tmp_path, pieces):
+    with pytest.raises(ParameterError, match="members must be from 2 to the 4"):
+        train(tmp_path, pieces, members=5)
+
+
+def test_every_form_keeps_the_figures_that_its_labels_name(pieces):
+    forms = forms_of(pieces[0], np.random.default_rng(0))
+    assert set(forms) == set(SHARES)
+    assert set(forms["melody"].score.staff) == {0}
+    for form in forms.values():
+        for motif, original in zip(form.truth, pieces[0].truth, strict=True):
+            intervals = {tuple(np.diff(form.score.pitch[rows])) for rows in motif}
+            assert intervals == {tuple(np.diff(pieces[0].score.pitch[original[0]]))}
+
+
+def test_the_lesson_for_a_draft_is_its_three_layer_score(pieces):
+    score, truth = pieces[0].score, pieces[0].truth
+    passages = Passages(
+        staff_lines(score, score.pitch)[0], np.array([1, 12, 30]), np.array([7, 16, 33])
+    )
+    draft = Patterns.from_lists([passages.rows()])
+    expected = [evaluate(truth.take([k]), draft, score).three_layer.f1 for k in (0, 1)]
+    assert _Overlap(passages, truth).three_layer(np.arange(3)) == pytest.approx(expected)

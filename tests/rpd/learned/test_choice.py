@@ -1,0 +1,37 @@
+import numpy as np
+
+from rpd.learned.drafts import Motif
+from rpd.learned.echoes import with_echoes
+from rpd.learned.interest import confidence
+from rpd.learned.passages import Passages
+from scoreio.build import make_score
+from scoreio.lines import staff_lines
+
+TURN, SCALE = np.array([72, 74, 72, 71, 72, 79, 76, 72]), np.array([72, 74, 76, 77, 79, 81, 83, 84])
+
+
+def passages_of(score, starts):
+    lines, _ = staff_lines(score, score.pitch[score.written.row])
+    return Passages(lines, np.array(starts), np.array(starts) + 7)
+
+
+def test_an_opening_idea_outranks_an_equal_one_and_scales_and_bass_figures_come_last():
+    pitch = np.concatenate([TURN, TURN, SCALE, TURN - 24] * 2)
+    score = make_score(np.arange(64), np.ones(64), pitch, 2, staff=0)
+    opening, later, scale, bass = (
+        confidence(0.5, passages_of(score, [start, start + 32]), 0) for start in (0, 8, 16, 24)
+    )
+    assert 1 > opening > later > max(scale, bass) > 0
+
+
+def test_a_statement_in_an_inner_voice_is_added_but_a_doubling_is_not():
+    time = np.arange(8)
+    onset = np.concatenate((time, time + 16, time + 8, time + 16, [8]))
+    pitch = np.concatenate((TURN, TURN, TURN - 12, TURN - 12, [90]))
+    voice = [0] * 16 + [1] * 16 + [0]
+    score = make_score(onset, [1] * 32 + [8], pitch, 2, staff=0, voice=voice)
+    ((occurrences, prototype),) = with_echoes([Motif(passages_of(score, [0, 16]), 1, 0.5)])
+    assert [score.pitch[rows].tolist() for rows in occurrences] == [
+        (TURN + shift).tolist() for shift in (0, -12, 0)
+    ]
+    assert prototype == 2
