@@ -5,6 +5,7 @@ The datasets are looked for as by the ``motivic`` command.
 
 import sys
 import tempfile
+import time
 from functools import partial
 from pathlib import Path
 
@@ -52,19 +53,20 @@ def peers() -> None:
 
 
 def dataset() -> None:
-    """Elapsed time to search, and to score, all of BPS-Motif with no note filter."""
+    """The time to search, and to score, all of BPS-Motif with no note filter."""
     pieces = load_dataset("bps-motif")
     for name, method in METHODS.items():
         _search_and_score(method, pieces[0])
         seconds = np.sum([_search_and_score(method, piece) for piece in pieces], axis=0)
-        search, scoring = seconds / loop_seconds()
-        print(f"{name:16} search {search:5.1f} L, scoring {scoring:4.2f} L")
+        elapsed, cpu, scoring = seconds / loop_seconds()
+        print(f"{name:16} {elapsed:5.1f} L elapsed, {cpu:5.1f} L CPU; scoring {scoring:.2f} L CPU")
 
 
-def _search_and_score(method: Method, piece: Piece) -> tuple[float, float]:
-    found = []
-    search = wall_seconds(lambda: found.append(method.discover(piece.score)))
-    return search, wall_seconds(lambda: evaluate(piece.truth, found[0], piece.score))
+def _search_and_score(method: Method, piece: Piece) -> tuple[float, float, float]:
+    start, cpu_start = time.perf_counter(), time.process_time()
+    found = method.discover(piece.score)
+    elapsed, cpu = time.perf_counter() - start, time.process_time() - cpu_start
+    return elapsed, cpu, cpu_seconds(partial(evaluate, piece.truth, found, piece.score))
 
 
 def command() -> None:

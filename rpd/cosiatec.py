@@ -1,4 +1,4 @@
-"""COSIATEC (Meredith, Lemström and Wiggins, 2003), as Meredith's program OMNISIA runs it."""
+"""COSIATEC (Meredith, 2013), as his program OMNISIA runs it."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""SIATEC (Meredith, Lemström and Wiggins, 2002), as Wang, Kuo and Su (2025) ran it."""
+"""Meredith's SIATEC, as Wang, Kuo and Su (2025) ran it."""
 
 from dataclasses import dataclass
 

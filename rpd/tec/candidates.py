@@ -20,7 +20,7 @@ from rpd.threads import map_in_threads
 from scoreio.arrays import Ints, Rows
 
 JOB_PAIRS = 500_000
-RUN = 32
+RUN = 64
 
 CANDIDATE = np.dtype(
     [
