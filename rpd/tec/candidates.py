@@ -70,7 +70,7 @@ def candidates_from(points: Points, mtps: Mtps, shapes: Rows, search: Search) ->
     limit = MAX_LOOKUPS + MORE_LOOKUPS_PER_PAIR * pairs
     # Each job is a sample of the whole, so the first of them show a hopeless input for what it is.
     jobs = pairs // JOB_PAIRS + 1
-    allowance = 4 * limit // jobs
+    allowance = 2 * limit // jobs
 
     def work(job: int) -> tuple[np.ndarray, Numbers, int, float]:
         return _find(points, mtps, shapes, job, jobs, search, allowance)
