@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import overload
 
-from motivic import outline
+from scoreio import outline
 from scoreio.arrays import Rows
 from scoreio.metre import bar_and_beat
 from scoreio.patterns import Details, Level, PatternSet

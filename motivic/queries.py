@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from motivic import outline
 from motivic.motifs import Motif, Occurrence
 from motivic.result import Result
 from rpd.search import Figure
 from rpd.search.passage import Passage
 from rpd.search.query import parse_query
+from scoreio import outline
 from scoreio.errors import ParameterError
 from scoreio.load import ANALYSIS_EXTENSIONS, SCORE_EXTENSIONS, load_analysis, load_score
 from scoreio.note_table import score_from_table

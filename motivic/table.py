@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from typing import TYPE_CHECKING
 
-from motivic import outline
 from motivic.motifs import Motif, Motifs, Occurrence
 from motivic.terminal import counted, plain_table, printable
+from scoreio import outline
 from scoreio.analysis import Analysis
 
 if TYPE_CHECKING:

@@ -7,10 +7,10 @@ from typing import get_args
 
 import numpy as np
 
-from motivic import outline
 from motivic.motifs import Motif, Motifs
 from motivic.report.statements import Statement, StatementMaker
 from motivic.terminal import counted
+from scoreio import outline
 from scoreio.analysis import Analysis
 from scoreio.arrays import Floats, Mask
 from scoreio.errors import ParameterError
