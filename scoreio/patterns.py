@@ -65,7 +65,7 @@ class PatternSet(ABC):
 
     @abstractmethod
     def take(self, indices: ArrayLike) -> "Patterns":
-        """The chosen patterns with their details, notes listed."""
+        """The patterns at these indices, from 0, with their details and their notes listed."""
 
     @abstractmethod
     def renumbered(self, rows: Ints) -> Self:
