@@ -24,6 +24,8 @@ HEADINGS = {
     "staff": ("staff", "staff_number"),
     "part": ("part",),
     "voice": ("voice",),
+    "doubled_by": ("doubled_by",),
+    "tie": ("tie", "tied"),
     "measure": ("measure", "bar", "measure_number"),
     "beat_in_measure": ("beat_in_measure",),
     "time_signature": ("time_signature", "timesig"),
@@ -59,6 +61,9 @@ class Columns:
     def __contains__(self, column: str) -> bool:
         """Whether the column is there and has something in it."""
         return not all(map(_is_blank, self.cells.get(column, ())))
+
+    def filled_rows(self, column: str) -> list[int]:
+        return [row for row, cell in enumerate(self.cells[column]) if not _is_blank(cell)]
 
     def error(self, row: int | np.integer, cause: str) -> InputError:
         return InputError(f"{self.name}: {self.place(int(row))}: {cause}")
@@ -97,12 +102,9 @@ class Columns:
 
     def labels(self, column: str) -> tuple[list[str], Ints]:
         """The column's distinct texts in order of appearance, and which of them each row has."""
-        cells = self.cells[column]
         index: dict[str, int] = {}
-        codes = {
-            cell: index.setdefault(str(cell).strip(), len(index)) for cell in dict.fromkeys(cells)
-        }
-        return list(index), np.fromiter(map(codes.get, cells), np.int64, len(cells))
+        codes = [index.setdefault(str(cell).strip(), len(index)) for cell in self.cells[column]]
+        return list(index), np.array(codes, np.int64)
 
     def is_numeric(self, column: str) -> bool:
         return not np.isnan(_number(self.cells[column][0]))

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from scoreio.columns import Columns, match_headings, name_columns
+from scoreio.doublings import doubling_cells
 from scoreio.errors import InputError, LimitError
 from scoreio.exact_time import decimal_text
 from scoreio.files import MEGABYTE, read_text, spreadsheet_text
@@ -26,7 +27,7 @@ _TITLE_LINES = 50
 _LONGEST_LINE = 10_000  # characters looked at for headings
 _NUMBER = re.compile(r"\s*[-+]?[.,]?\d[\d.,]*(e[-+]?\d+)?\s*", re.IGNORECASE)
 _GROUPED_THOUSANDS = re.compile(r"\s*-?[1-9]\d{0,2}[,.]\d{3}([,.]\d+)*\s*")
-_TEXT_COLUMNS = ("part", "step", "time_signature")
+_TEXT_COLUMNS = ("part", "step", "time_signature", "doubled_by")
 _DECIMALS = 9
 
 
@@ -40,9 +41,12 @@ def read_note_csv(path: Path) -> Score:
     lines = io.StringIO(text, newline=None).readlines()
     try:
         separator, first_line, headings = _layout(lines, path)
-        rows = list(_split(lines[first_line:], separator))
+        # Unless it is strict, the reader takes all after an unclosed quote for one cell.
+        rows = list(_split(lines[first_line:], separator, strict=True))
     except csv.Error as error:
-        raise InputError(f"{path}: it is cut short or is not CSV ({error})") from error
+        raise InputError(
+            f"{path}: it is cut short, has an unpaired quote or is not CSV ({error})"
+        ) from error
 
     filled = [at for at, row in enumerate(rows) if row and (row[0] or "".join(row).strip())]
     rows = [rows[at] for at in filled]
@@ -93,6 +97,8 @@ def write_note_csv(
         columns["voice"] = score.voice
     if any(score.staff_names):
         columns["part"] = np.array([*map(spreadsheet_text, score.staff_names)], object)[score.staff]
+    if len(score.written.row) > len(score):
+        columns["doubled_by"] = np.array(doubling_cells(score), object)
     if probability is not None:
         columns["probability"] = decimal_text(np.asarray(probability, np.float64), 6)
     if motif is not None:
@@ -104,8 +110,8 @@ def write_note_csv(
     return text.getvalue()
 
 
-def _split(lines: Iterable[str], separator: str) -> Iterable[list[str]]:
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+def _split(lines: Iterable[str], separator: str, strict: bool = False) -> Iterable[list[str]]:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
 def _layout(lines: list[str], path: Path) -> tuple[str, int, list[str]]:

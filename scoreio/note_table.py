@@ -9,6 +9,7 @@ import numpy as np
 from scoreio.arrays import Ints
 from scoreio.build import make_score
 from scoreio.columns import Columns, name_columns
+from scoreio.doublings import with_doublings
 from scoreio.errors import InputError, LimitError
 from scoreio.files import plain_text
 from scoreio.score import NO_VOICE, Score
@@ -18,6 +19,8 @@ from scoreio.table_times import times_of_table
 
 MAX_NOTES = 1_000_000
 MAX_STAVES = 1000
+
+_LEAST_VELOCITY = 16
 
 
 def score_from_table(table: Any, name: str = "the table") -> Score:
@@ -56,30 +59,36 @@ def name_by_order(columns: Sequence[Any], name: str) -> dict[str, Any]:
     order = ["onset", "pitch", "duration", "staff"]
     if len(columns) > 4:
         order.insert(2, "morphetic_pitch")
-    if len(columns) > 2:
-        try:
-            second, third = (np.array(column[:200], np.float64) for column in columns[1:3])
-        except (ValueError, TypeError, OverflowError):
-            return dict(zip(order, columns, strict=False))
-        steps = np.nan_to_num(third).clip(-200, 200).astype(np.int64)
-        is_spelling = np.median(np.abs(natural_pitch(steps) - second)) <= 2
-        if is_spelling and len(columns) <= 4:
-            order.insert(2, "morphetic_pitch")
-        elif not is_spelling and np.median(third) > 2 * np.median(second):
-            raise InputError(
-                f"{name}: its second column does not look like pitch; name the columns "
-                "(onset, pitch, duration)"
-            )
+    try:
+        second, third, *fourth = (np.array(column[:200], np.float64) for column in columns[1:4])
+    except (ValueError, TypeError, OverflowError):  # too few columns, or cells to refuse later
+        return dict(zip(order, columns, strict=False))
+    steps = np.nan_to_num(third).clip(-200, 200).astype(np.int64)
+    if np.median(np.abs(natural_pitch(steps) - second)) <= 2:
+        order = ["onset", "pitch", "morphetic_pitch", "duration", "staff"]
+    elif np.median(third) > 2 * np.median(second):
+        raise InputError(
+            f"{name}: its second column does not look like pitch; name the columns "
+            "(onset, pitch, duration)"
+        )
+    elif len(columns) == 4 and fourth[0].min() >= _LEAST_VELOCITY:
+        order.remove("staff")
     return dict(zip(order, columns, strict=False))
 
 
 def score_from_columns(columns: Columns, source: Path | None = None) -> Score:
     """Make a Score from named columns, estimating what they leave out."""
+    columns = with_doublings(columns)
     check_note_count(len(columns.cells["onset"]), columns.name)
     pitch = columns.whole_numbers("pitch", 0, 127)
     staff, staff_names = _staves(columns)
     signatures = signatures_of_table(columns)
-    times = times_of_table(columns, signatures, 0 * pitch if staff is None else staff)
+    staff_or_zero = 0 * pitch if staff is None else staff
+    times = times_of_table(columns, signatures, staff_or_zero)
+    if "tie" in columns:
+        from scoreio.table_ties import tied_durations
+
+        times = times._replace(duration=tied_durations(columns, times, pitch, staff_or_zero))
     estimated = times.estimated
     morphetic = _morphetic(columns)
     if morphetic is not None and np.isnan(morphetic).any():

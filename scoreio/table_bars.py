@@ -9,6 +9,7 @@ import numpy as np
 from scoreio.arrays import Ints
 from scoreio.bars import Bars
 from scoreio.columns import Columns
+from scoreio.errors import InputError
 from scoreio.metre import bars_from_signatures, fill_bars, number_bars, signature_of
 from scoreio.table_times import TableTimes
 
@@ -43,9 +44,11 @@ def bars_of_table(columns: Columns, table: TableTimes, signatures: Ints | None) 
     order = np.argsort(onset, kind="stable")
     order = order[np.diff(onset[order], prepend=onset.min() - 1) > 0]
     times = onset[order]
-    number = columns.whole_numbers("measure")[order] if "measure" in columns else None
+    number = _bar_numbers(columns, onset)[order] if "measure" in columns else None
     if since_barline is not None:
         first, start = _stated_downbeats(times, since_barline[order])
+        if since_barline.min() == ticks_per_crotchet and (start == times[first]).any():
+            raise InputError(f"{columns.name}: beat_in_measure must count crotchets from 0, not 1")
     elif number is not None and _counts_bars(number):
         first, start = _downbeats_from_numbers(times, number)
     elif signatures is not None:
@@ -63,6 +66,19 @@ def bars_of_table(columns: Columns, table: TableTimes, signatures: Ints | None) 
         return None
     stated = _bars_with_notes(times, start, numbers, signatures, ticks_per_crotchet)
     return fill_bars(stated, onset, duration)
+
+
+def _bar_numbers(columns: Columns, onset: Ints) -> Ints:
+    number = columns.whole_numbers("measure")
+    order = np.lexsort((number, onset))
+    is_new_onset = np.diff(onset[order]) > 0
+    in_another_bar = ~is_new_onset & (np.diff(number[order]) > 0)
+    if in_another_bar.sum() > is_new_onset.sum():
+        raise InputError(
+            f"{columns.name}: its onsets start again in each bar; "
+            "count them from the start of the piece"
+        )
+    return number
 
 
 def _bars_with_notes(

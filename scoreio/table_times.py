@@ -6,12 +6,15 @@ import numpy as np
 
 from scoreio.arrays import Ints
 from scoreio.columns import Columns
+from scoreio.errors import InputError
 from scoreio.exact_time import to_ticks
 from scoreio.quantise import SNAPPED_TICKS, snap_onsets, written_durations
 from scoreio.score import Estimate
 
 _LEAST_PERFORMANCE = 32  # notes
 _LEAST_SHARE_ON_GRID = 0.25
+_LONGEST_USUAL_NOTE = 32  # crotchets; a maxima
+_LEAST_SAMPLE = 8  # notes
 
 
 class TableTimes(NamedTuple):
@@ -45,6 +48,11 @@ def times_of_table(columns: Columns, signatures: Ints | None, staff: Ints) -> Ta
         stated = crotchets[ending] - (crotchets["onset"] if ending == "end" else 0)
         if (stated < 0).any():
             raise columns.error((stated < 0).argmax(), "the note has a negative duration")
+        if len(stated) >= _LEAST_SAMPLE and (usual := np.median(stated)) > _LONGEST_USUAL_NOTE:
+            raise InputError(
+                f"{columns.name}: its notes typically last {usual:g}, which looks like ticks or "
+                "milliseconds; give times in crotchets"
+            )
         # However short, a note with any duration is kept.
         duration = np.maximum(ticks[ending] - (onset if ending == "end" else 0), stated > 0)
     if not _is_played(onset, crotchet):

@@ -72,6 +72,14 @@ def test_gzip(read):
         ("onset,pitch,duration,Pitch\n0,60,1,62\n", "two columns are headed pitch"),
         ("onset;pitch;duration\n1,200;60;1\n", "line 2: in '1,200' a mark could part"),
         ("onset;pitch;duration\n1.200;60;0,5\n", "line 2: in '1.200' a mark could part"),
+        ('onset,pitch,duration,remark\n0,60,1,"sic\n1,62,1,\n', "it .* has an unpaired quote"),
+        ("start,end,pitch\n" + "0,240,60\n" * 8, "its notes typically last 240, .* ticks"),
+        ("bar,onset,pitch,duration\n1,0,60,4\n2,0,62,4\n", "its onsets start again in each bar"),
+        (
+            "onset,pitch,duration,beat_in_measure\n0,60,1,1\n1,62,1,2\n2,64,1,1\n",
+            "beat_in_measure must count crotchets from 0",
+        ),
+        ("onset,pitch,duration,staff,doubled_by\n0,60,1,0,oboe\n", "line 2: doubled_by 'oboe'"),
         ("0,1,60\n1,1,62\n", "its second column does not look like pitch"),
         ("onset,pitch,duration,time_signature\n0,60,1,04-Mar\n", "line 2: time_signature .* date"),
     ],
@@ -98,6 +106,22 @@ def test_the_notes_table_reads_back_as_the_same_score(read):
     ]
     assert rows[0]["part"] == "'=Flûte, solo"
     assert everything_in(read(text)) == everything_in(analysis.score)
+
+
+@pytest.mark.parametrize("separator", [",", ";"])
+def test_unisons_take_one_row_and_read_back_in_every_part(read, separator):
+    score = read(
+        "onset,pitch,duration,part,voice\n"
+        "0,60,1,Flute,1\n0,60,1/3,Oboe,1\n0,60,2,Oboe,2\n1,62,1,Oboe,1\n"
+    )
+    text = write_note_csv(score)
+    assert [row["doubled_by"] for row in csv.DictReader(text.splitlines())] == [
+        "staff 1 voice 0 duration 1/3 + staff 1 voice 1 duration 2",
+        "",
+    ]
+    again = read(text.replace(",", separator))
+    np.testing.assert_equal(vars(again.written), vars(score.written))
+    assert everything_in(again) == everything_in(score)
 
 
 def test_a_table_needs_no_heavy_library(tmp_path):

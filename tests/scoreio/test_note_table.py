@@ -44,6 +44,24 @@ def test_a_partitura_note_array():
     assert not score.estimated
 
 
+@pytest.mark.parametrize(
+    ("ties", "durations"),
+    [
+        ({"tie": ["start", "continue", "stop", None]}, [3, 1]),
+        ({"tied": [1, 0, -1, np.nan]}, [3, 1]),
+        ({"tied": [1, 0, 0, 0]}, [1, 1, 1, 1]),
+    ],
+)
+def test_tied_noteheads_are_one_note_if_both_ends_are_marked(ties, durations):
+    table = pd.DataFrame({"onset": range(4), "pitch": 60, "duration": 1} | ties)
+    assert score_from_table(table).duration.tolist() == durations
+
+
+def test_a_fourth_column_of_velocities_is_not_taken_for_staves():
+    score = score_from_table([(0, 60, 1, 64), (1, 62, 1, 90)])
+    assert (score.staff.tolist(), "staves" in score.estimated) == ([0, 0], True)
+
+
 def test_bare_points_last_until_the_next_onset():
     score = score_from_table([(0, 60), (0.5, 62), (100, 64)])
     assert notes_of(score) == [(0, 60, 0.5), (0.5, 62, 4), (100, 64, 1)]
