@@ -1,6 +1,5 @@
 """Reading a MIDI file as a Score."""
 
-import io
 import math
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,28 +7,25 @@ from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
-from miditoolkit import MidiFile, TimeSignature
+from miditoolkit import TimeSignature
 
 from scoreio.build import make_score
 from scoreio.errors import InputError, LimitError
-from scoreio.files import MEGABYTE, read_bytes
 from scoreio.metre import bars_from_signatures
+from scoreio.midi.file import parse_midi
 from scoreio.midi.parts import parts_of
 from scoreio.midi.timing import score_time
 from scoreio.note_table import MAX_STAVES
 from scoreio.score import Score
 
-MAX_BYTES = 4 * MEGABYTE
 MAX_PAUSE = 10_000  # crotchets between one note's start or end and the next
 
 _SHORTEST_BEAT = 64
-_HIGH_BITS = bytes(byte >> 7 for byte in range(256))
-_ENDLESS_NUMBER = b"\1" * 4096
 
 
 def read_midi(path: Path) -> Score:
     """Read every note outside the drum channel. Tempo and pedals play no part."""
-    midi = _parse(path)
+    midi = parse_midi(path)
     resolution = midi.ticks_per_beat
     instruments = [each for each in midi.instruments if each.notes and not each.is_drum]
     if not instruments:
@@ -69,44 +65,6 @@ def read_midi(path: Path) -> Score:
     names = tuple(part.name for part in parts)
     # A single part may have been shared between two hands.
     return replace(score, staff_names=names if len(parts) > 1 else names * len(score.staff_names))
-
-
-def _parse(path: Path) -> MidiFile:
-    data = read_bytes(path, MAX_BYTES)
-    if not data:
-        raise InputError(f"{path}: the file is empty")
-    if not data.startswith(b"MThd"):
-        raise InputError(f"{path}: it is not a MIDI file")
-    if data[8:10] == b"\0\2" and data[10:12] > b"\0\1":
-        raise InputError(f"{path}: it holds separate pieces (MIDI format 2); save it as format 1")
-    if _ENDLESS_NUMBER in data.translate(_HIGH_BITS):  # mido would take hours to add it up
-        raise InputError(f"{path}: it is damaged: a number in it has no end")
-    try:
-        midi = _load(data, path)
-    except InputError:
-        raise
-    except EOFError as error:
-        raise InputError(f"{path}: it is cut short") from error
-    except Exception as error:  # mido has no error type of its own, and raises half a dozen
-        raise InputError(f"{path}: it is damaged: {str(error)[:100]}") from error
-    if midi.ticks_per_beat <= 0:
-        raise InputError(
-            f"{path}: it counts time in seconds (SMPTE), not beats; export it in beats"
-        )
-    return midi
-
-
-def _load(data: bytes, path: Path) -> MidiFile:
-    """Like a player, put up with a data byte above 127, unless it may be a pitch."""
-    try:
-        return MidiFile(file=io.BytesIO(data))
-    except OSError:
-        midi = MidiFile(file=io.BytesIO(data), clip=True)
-    if any(
-        note.pitch == 127 for each in midi.instruments if not each.is_drum for note in each.notes
-    ):
-        raise InputError(f"{path}: it is damaged: a pitch is outside 0-127")
-    return midi
 
 
 def _signatures(

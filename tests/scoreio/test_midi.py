@@ -43,6 +43,12 @@ def test_channels_of_one_track_are_staves_from_the_top(read):
     assert (score.staff.tolist(), score.staff_names) == ([1, 0], ("Violin", "Cello"))
 
 
+def test_a_note_that_is_never_released_lasts_until_it_is_struck_again_or_the_end(read):
+    unreleased = [(0, b"\x90\x3c\x40"), (480, b"\x90\x40\x40")]
+    score = read(midi_file(unreleased + played([(1, 60, 1), (3, 60, 1)])))
+    assert notes_of(score) == [(0, 60, 1), (1, 60, 1), (1, 64, 3), (3, 60, 1)]
+
+
 def test_pizzicato_stays_on_its_staff(read):
     violin = [track_name("Violin"), *played(SCALE), (4 * 480 + 1, b"\xc0\x2d")]
     score = read(midi_file(violin, [track_name("Cello"), *played([(0, 36, 8)], channel=1)]))
