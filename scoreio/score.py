@@ -24,7 +24,8 @@ NO_VOICE = -1
 class WrittenNotes:
     """Notes as the file writes them. Where parts double each other, several share one ``row``.
 
-    They are sorted by ``row``, the Score's row for their onset and pitch, then in file order.
+    They are sorted by ``row``, the Score's row for their onset and pitch, then in file order,
+    which for notation is from the top staff down.
     """
 
     row: Ints

@@ -71,7 +71,8 @@ def events_in(token: str) -> tuple[Event, ...]:
             duration = checked_duration(dotted(_crotchets(*rhythm.groups()), part.count(".")))
         if duration is None:
             raise UnreadableError(f"{token[:20]!r} has no duration")
-        is_pitched = letters and "r" not in part.lower()
+        # R is an unpitched note, but after a trill it is the closing turn.
+        is_pitched = "r" not in part and ("R" not in part or "t" in part.lower())
         events.append(
             Event(
                 duration,

@@ -21,6 +21,7 @@ from scoreio.notation.sheet import (
     check_size,
     in_bar,
     numbers_in,
+    one_line,
     spelled,
     whole,
 )
@@ -60,7 +61,7 @@ def read_mei(root: Element) -> Sheet:
     return Sheet(
         reader.measures,
         [staff.name for staff in reader.staves.by_number.values()],
-        " ".join(titles[0].split()) if titles else "",
+        one_line(titles[0]) if titles else "",
         Notation("mei", mei_text(root), text_of(composers[0]) if composers else ""),
         order if music.find(".//expansion") is not None else None,
         _doubts(music, reader.staves),

@@ -1,6 +1,5 @@
 """What holds on each staff of an MEI score at a given point: clef, key, metre and the like."""
 
-import math
 from dataclasses import dataclass, field
 
 from scoreio.notation.sheet import (
@@ -9,6 +8,7 @@ from scoreio.notation.sheet import (
     check_size,
     metre_of,
     steps_for,
+    summed,
     whole,
 )
 from scoreio.notation.xml_file import Element, text_of
@@ -64,9 +64,7 @@ class Staff:
 
     def _apply_group(self, group: Element) -> None:
         metres = [metre_of(part.get("count", ""), part.get("unit")) for part in group]
-        metres = metres if group.get("func") == "mixed" else metres[:1]
-        unit = math.lcm(*(metre.denominator for metre in metres))
-        count = sum(metre.numerator * unit // metre.denominator for metre in metres)
+        count, unit = summed(metres if group.get("func") == "mixed" else metres[:1])
         self.settings = self.settings | {"meter.count": str(count), "meter.unit": str(unit)}
 
 

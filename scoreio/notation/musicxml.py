@@ -91,9 +91,10 @@ def _shared_labels(parts: list[Element]) -> list[str]:
 
 
 def _title(root: Element) -> str:
-    titles = [text_of(root.find(path)) for path in ("work/work-title", "movement-title")]
-    if any(titles):
-        return ": ".join(dict.fromkeys(filter(None, titles)))
+    work, movement = (text_of(root.find(path)) for path in ("work/work-title", "movement-title"))
+    if work or movement:
+        repeats_work = re.sub(r"\W", "", work) in re.sub(r"\W", "", movement)
+        return movement if repeats_work and movement else ": ".join(filter(None, (work, movement)))
     credits = root.findall("credit[credit-type='title']/credit-words") or root.findall(
         "credit/credit-words[@font-size]"
     )

@@ -1,6 +1,5 @@
 """One part of a MusicXML score, measure by measure."""
 
-import math
 from bisect import bisect_left, insort
 from fractions import Fraction
 from functools import lru_cache
@@ -20,6 +19,7 @@ from scoreio.notation.sheet import (
     numbers_in,
     spelled,
     steps_for,
+    summed,
     whole,
 )
 from scoreio.notation.xml_file import Element, text_of
@@ -179,8 +179,8 @@ class PartReader:
                 self._first_staff + staff - 1,
                 voices[0] if voices else 1,
                 note.get("id"),
-                starts_tie="start" in ties,
-                ends_tie="stop" in ties,
+                starts_tie="start" in ties or "continue" in ties,
+                ends_tie="stop" in ties or "continue" in ties,
             )
         ]
 
@@ -253,12 +253,9 @@ def _implied_division(part: Element) -> Fraction:
 
 
 def _metre(time: Element) -> Metre | None:
-    """Several signatures side by side (3/8 + 2/4) are added up."""
     figures = zip(time.iterfind("beats"), time.iterfind("beat-type"), strict=False)
     metres = [metre_of(count.text, unit.text) for count, unit in figures if count.text]
-    unit = math.lcm(*(metre.denominator for metre in metres))
-    count = sum(metre.numerator * unit // metre.denominator for metre in metres)
-    return Metre(count, unit) if metres else None
+    return summed(metres) if metres else None
 
 
 def _interval(transpose: Element) -> tuple[int, int]:

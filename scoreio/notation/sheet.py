@@ -1,7 +1,8 @@
 """What every notation reader produces: measures of notes, as they stand on the page."""
 
+import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -138,6 +139,12 @@ def metre_of(count: str, unit: str) -> Metre:
     if not 0 < beats <= MAX_NOTE_CROTCHETS:
         raise UnreadableError(f"a time signature has {count} beats")
     return Metre(beats.numerator, whole(unit, "a time signature's unit") * beats.denominator)
+
+
+def summed(metres: Sequence[Metre]) -> Metre:
+    """One signature for several that stand side by side, such as 3/8 + 2/4."""
+    unit = math.lcm(*(metre.denominator for metre in metres))
+    return Metre(sum(metre.numerator * unit // metre.denominator for metre in metres), unit)
 
 
 def checked_duration(crotchets: Fraction) -> Fraction:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import accumulate
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,6 @@ from scoreio.notation.sheet import (
     MAX_NOTES,
     Measure,
     Metre,
-    Note,
     PastLimitError,
     Sheet,
     UnreadableError,
@@ -54,7 +54,8 @@ def score_of(sheet: Sheet, order: Sequence[int], path: Path) -> Score:
 
     pickup = measures[0].length if _is_pickup(measures) else 0
     starts = list(accumulate((measure.length for measure in measures), initial=Fraction(-pickup)))
-    notes: list[Note] = [note for measure in measures for note in measure.notes]
+    # Whatever the format's own order, the top part is the first of a unison.
+    notes = [note for m in measures for note in sorted(m.notes, key=attrgetter("staff", "voice"))]
     onset = np.repeat([ticks(start) for start in starts[:-1]], [len(m.notes) for m in measures])
     onset += [ticks(note.offset) for note in notes]
     duration = np.array([ticks(note.duration) for note in notes])

@@ -9,7 +9,7 @@ from typing import TypeAlias
 from lxml import etree
 
 from scoreio.files import MEGABYTE, read_bytes
-from scoreio.notation.sheet import PastLimitError, UnreadableError
+from scoreio.notation.sheet import PastLimitError, UnreadableError, one_line
 
 Element: TypeAlias = etree._Element
 
@@ -68,7 +68,7 @@ def mei_text(root: Element) -> str:
 
 def text_of(element: Element | None) -> str:
     """All the text in an element, on one line."""
-    return "" if element is None else " ".join(" ".join(element.itertext()).split())
+    return "" if element is None else one_line(" ".join(element.itertext()))
 
 
 def remove(element: Element) -> None:

@@ -47,6 +47,10 @@ CASES = {
         "**kern,**kern; *M2/4,*M2/4; =1,=1; 2C,4c; *>B,*>B; .,4d; =2,=2; 2D,2e; *-,*-",
         "C3@0+2 C4@0+1 D4@1+1 D3@2+2 E4@2+2",
     ),
+    "R is an unpitched note, or the turn that ends a trill": (
+        "**kern; 4cTR; 4Re; 4dtR; *-",
+        "C4@0+1 D4@2+1",
+    ),
     "an ossia is left out": (
         "**kern; *^; *S/sic,*S/ossia; 4c,4e; *v,*v; 4d; *-",
         "C4@0+1 D4@1+1",
@@ -67,6 +71,11 @@ def test_the_rightmost_spine_is_the_top_staff_even_after_an_exchange(tmp_path):
     assert (score.title, score.staff_names) == ("Duo", ("Viola", "Cello"))
     assert score.staff.tolist() == [1, 0, 1, 0]
     assert score.bars.number.tolist() == [0, 1]
+
+
+def test_the_top_part_is_the_first_of_a_unison_as_in_other_formats(tmp_path):
+    score = read(tmp_path, kern("**kern,**kern; 2c,4c; .,4d; *-,*-"))
+    assert (told(score), score.written.staff.tolist()) == ("C4@0+1 D4@1+1", [0, 1, 0])
 
 
 def test_ids_are_those_that_verovio_engraves(tmp_path):

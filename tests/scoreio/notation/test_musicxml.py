@@ -4,6 +4,7 @@ from scoreio.errors import InputError, LimitError
 from tests.scoreio.notation.scores import attributes, backup, musicxml, note, read, told
 
 START, STOP = '<tie type="start"/>', '<tie type="stop"/>'
+CONTINUE = '<notations><tied type="continue"/></notations>'
 CHORD, GRACE = "<chord/>", "<grace/>"
 LOWER = "<voice>5</voice><staff>2</staff>"
 TRIPLET = (
@@ -35,6 +36,10 @@ CASES = {
             note("C4", 2, STOP + START) + note("E4", 2, before=CHORD) + note("C4", 2, STOP),
         ],
         "C4@0+8 E4@0+4 E4@4+2",
+    ),
+    "a tie may be said to continue": (
+        [attributes() + note("C4", 2, START) + note("C4", 1, CONTINUE) + note("C4", 1, STOP)],
+        "C4@0+4",
     ),
     "a tie carries its accidental over the barline": (
         [attributes() + note("F#4", 4, START), note("F4", 4, STOP)],
@@ -144,6 +149,11 @@ def test_names_staves_voices_and_ids_are_kept(tmp_path):
         [17],
     )
     assert not score.estimated
+
+
+def test_a_title_is_not_said_twice(tmp_path):
+    header = '<work><work-title>"Air"</work-title></work><movement-title>Air in G</movement-title>'
+    assert read(tmp_path, musicxml([note("C4", 1)], header=header)).title == "Air in G"
 
 
 def test_a_bar_split_by_a_repeat_sign_is_one_bar(tmp_path):
