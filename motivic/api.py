@@ -14,7 +14,8 @@ from pipelines.recipe import Recipe, parse_levels
 from pipelines.workers import Workers
 from rpd.protocol import Method
 from scoreio.analysis import Analysis
-from scoreio.load import load_analysis, on_common_score
+from scoreio.annotation import on_common_score
+from scoreio.load import load_analysis
 from scoreio.note_table import score_from_table
 from scoreio.score import Score
 
@@ -30,7 +31,7 @@ def load(
     *,
     repeats: Repeats = "written",
     parts: str | int | Sequence[str | int] = (),
-    bars: str | None = None,
+    bars: str | int | None = None,
 ) -> Score:
     """Read a score.
 
@@ -46,7 +47,8 @@ def load(
     bars
         Only these printed bars, such as "1-8,17".
     """
-    reading = Reading(repeats, (parts,) if isinstance(parts, str | int) else tuple(parts), bars)
+    chosen_parts = (parts,) if isinstance(parts, str | int) else tuple(parts)
+    reading = Reading(repeats, chosen_parts, None if bars is None else str(bars))
     if isinstance(source, str | os.PathLike):
         return reading.read(Path(source))
     return reading.narrow(source if isinstance(source, Score) else score_from_table(source))
@@ -155,7 +157,7 @@ def crossval(
     top: int | None = None,
     settings: Mapping[str, Any] | None = None,
     device: str = "cpu",
-    variants: Sequence[str] = (),
+    variants: str | Sequence[str] = (),
     data_dir: FilePath | None = None,
     out_dir: FilePath | None = None,
     jobs: int = 1,
@@ -187,7 +189,7 @@ def crossval(
         dataset if isinstance(dataset, str) else Path(dataset),
         Recipe(method, preset, mnid, fold, parse_levels(level), top, settings or {}, device),
         data_dir=Path(data_dir) if data_dir else None,
-        variants=variants,
+        variants=[variants] if isinstance(variants, str) else variants,
         workers=Workers(jobs, scheduler),
         out_dir=Path(out_dir) if out_dir else None,
     )

@@ -5,19 +5,10 @@ from pathlib import Path
 from typing import Literal
 
 from scoreio.analysis import Analysis
-from scoreio.annotation import on_common_score
 from scoreio.errors import InputError
 from scoreio.mirex import read_mirex
 from scoreio.note_csv import read_note_csv
 from scoreio.score import Score
-
-__all__ = [
-    "ANALYSIS_EXTENSIONS",
-    "SCORE_EXTENSIONS",
-    "load_analysis",
-    "load_score",
-    "on_common_score",
-]
 
 ANALYSIS_EXTENSIONS = (".json", ".txt")
 TABLE_EXTENSIONS = (".csv", ".csv.gz", ".tsv", ".tsv.gz")
@@ -42,7 +33,10 @@ def load_score(
         from scoreio.notation import read_notation
 
         return read_notation(path, repeats)
-    raise InputError(f"{path}: a score's name must end in one of {', '.join(SCORE_EXTENSIONS)}")
+    raise InputError(
+        f"{path}: a score's name must end in one of {', '.join(SCORE_EXTENSIONS)}; "
+        "from a notation program, export MusicXML"
+    )
 
 
 def load_analysis(path: str | os.PathLike[str], score: Score | None = None) -> Analysis:

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from scoreio import outline
 from scoreio.analysis import Analysis
 from scoreio.exact_time import decimal_text
 from scoreio.files import spreadsheet_text
@@ -16,7 +17,9 @@ from scoreio.patterns import Details
 from scoreio.score import Score
 from scoreio.spelling import note_name
 
-HEADER = "motif,occurrence,onset,pitch,duration,staff,part,note,bar,beat,level,confidence,relation"
+HEADER = (
+    "motif,label,occurrence,onset,pitch,duration,staff,part,note,bar,beat,level,confidence,relation"
+)
 
 _ROWS_AT_ONCE = 200_000
 
@@ -24,10 +27,10 @@ _ROWS_AT_ONCE = 200_000
 def write_result_csv(analysis: Analysis) -> Iterator[bytes]:
     """Motifs and occurrences are numbered from 1."""
     yield f"{HEADER}\n".encode()
-    notes = _note_cells(analysis.score)
+    notes, labels = _note_cells(analysis.score), outline.labels(analysis.patterns)
     for indices, block in numbered_blocks(analysis.patterns):
         counts, places = np.diff(block.pattern_offsets), occurrence_indices(block)
-        motifs = np.repeat(texts(f"{index + 1}," for index in indices), counts)
+        motifs = np.repeat(texts(f"{index + 1},{labels[index]}," for index in indices), counts)
         occurrences = texts(f"{place + 1}," for place in range(places.max() + 1))[places]
         if block.details:
             pairs = zip(block.details, counts, strict=True)

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from scoreio import outline
 from scoreio.analysis import Analysis
 from scoreio.arrays import Ints
 from scoreio.errors import LimitError
@@ -68,17 +69,18 @@ def write_midi(analysis: Analysis) -> Iterator[bytes]:
 def _tracks(analysis: Analysis) -> Iterator[tuple[str, np.ndarray]]:
     """The name and rows of each track. Patterns past the limits share the last one."""
     patterns, budget = analysis.patterns, MAX_TRACK_NOTES
-    for index in range(len(patterns)):
+    labels = outline.labels(patterns)
+    for index, label in enumerate(labels):
         if index < len(patterns) - 1 and (index == MAX_TRACKS - 1 or budget < 0):
             shared = np.zeros(len(analysis.score), bool)
             for indices, block in numbered_blocks(patterns):
                 skipped = min(max(index - indices.start, 0), len(block))
                 shared[block.notes[block.note_counts()[:skipped].sum() :]] = True
-            yield f"motifs {index + 1}-{len(patterns)}", np.flatnonzero(shared)
+            yield f"{label}-{labels[-1]}", np.flatnonzero(shared)
             return
         rows = np.unique(patterns.take([index]).notes)
         budget -= len(rows)
-        yield f"motif {index + 1}", rows
+        yield label, rows
 
 
 def _signature_changes(score: Score) -> Iterator[tuple[int, int, int]]:

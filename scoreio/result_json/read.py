@@ -62,7 +62,7 @@ def _decode(path: Path) -> schema.Result:
         stated = msgspec.json.decode(text, type=schema.Version)
         if stated.format != schema.FORMAT:
             raise InputError(f'{path}: it is not a Motivic result: no "format": "{schema.FORMAT}"')
-        if stated.version != schema.VERSION:
+        if stated.version not in (schema.VERSION, None):  # the schema names a missing field
             raise InputError(
                 f"{path}: its version is {str(stated.version)[:20]!r}, and this Motivic reads "
                 f"version {schema.VERSION}; upgrade Motivic"
@@ -80,13 +80,13 @@ def _one_line(error: Exception) -> str:
 
 def _details(motif: schema.Motif) -> Details:
     """An occurrence added by hand need not say how it relates to the others."""
-    relations = [each.relation for each in motif.occurrences]
+    relations = [(each.relation or "").strip() for each in motif.occurrences]
     closeness = [each.closeness for each in motif.occurrences]
     return Details(
         level=motif.level or "motif",
         confidence=motif.confidence,
         prototype=next((at for at, each in enumerate(motif.occurrences) if each.prototype), 0),
-        relations=tuple(each or "" for each in relations) if any(relations) else (),
+        relations=tuple(relations) if any(relations) else (),
         closeness=() if None in closeness else tuple(each or 0.0 for each in closeness),
     )
 

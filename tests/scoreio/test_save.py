@@ -67,7 +67,7 @@ def test_json_names_the_score_but_not_its_folder(save, tmp_path):
 def test_json_edited_by_hand(edited):
     def change(result):
         del result["motifs"][0]["occurrences"][0], result["score"]
-        result["motifs"][0]["occurrences"].append({"notes": [[0.33, 74], [0, 72]]})
+        result["motifs"][0]["occurrences"].append({"notes": [[0.33, 74], [0, 72]], "relation": " "})
         result["motifs"][1] = {"occurrences": [{"notes": [[0, 48]]}]}
 
     again = load_analysis(edited(change), DUET.score)
@@ -88,6 +88,7 @@ def test_the_result_for_one_part_opens_on_the_whole_score(save):
     ("change", "cause"),
     [
         (lambda result: result.update(version=2), "its version is '2'"),
+        (lambda result: result.pop("version"), "it is not a valid result: .*missing.*`version`"),
         (lambda result: result.pop("format"), "it is not a Motivic result"),
         (lambda result: result["motifs"][1].update(levle="motif"), "motif 2: .*`levle`"),
         (lambda result: result["motifs"][1].update(occurrences=[]), "pattern 2 has no occurrences"),
@@ -133,6 +134,7 @@ def test_csv_has_a_row_for_each_note_of_each_occurrence(save):
     assert len(rows) == 11
     assert dict(zip(rows[0], rows[4], strict=True)) == {
         "motif": "1",
+        "label": "M1",
         "occurrence": "1",
         "onset": "0.666667",
         "pitch": "75",
@@ -146,12 +148,12 @@ def test_csv_has_a_row_for_each_note_of_each_occurrence(save):
         "confidence": "0.75",
         "relation": "down a tone",
     }
-    assert rows[-1][:4] + rows[-1][-3:] == ["2", "2", "3", "50", "theme", "", ""]
+    assert rows[-1][:5] + rows[-1][-3:] == ["2", "T1", "2", "3", "50", "theme", "", ""]
 
 
 def test_midi_has_a_track_for_each_motif_and_starts_with_the_pickup_bar(save):
     again = load_score(save(DUET, ".mid"))
-    assert again.staff_names == ("motif 1", "motif 2")
+    assert again.staff_names == ("M1", "T1")
     np.testing.assert_allclose(notes_of(again), np.add(notes_of(DUET.score), [3, 0, 0]))
     assert again.staff.tolist() == DUET.score.staff.tolist()
     assert bars_of(again) == [(0, 3, 0, "3/4"), (3, 3, 1, "3/4"), (6, 3, 2, "3/4")]
@@ -163,8 +165,8 @@ def test_motifs_past_the_last_midi_track_share_it(save, monkeypatch):
     many = Analysis(DUET.score, Patterns.from_lists([[[0]], [[1]], [[1], [2]], [[3]]]))
     tracks = miditoolkit.MidiFile(save(many, ".mid")).instruments
     assert [(track.name, sorted(note.pitch for note in track.notes)) for track in tracks] == [
-        ("motif 1", [67]),
-        ("motifs 2-4", [48, 72, 74]),
+        ("M1", [67]),
+        ("M2-M4", [48, 72, 74]),
     ]
 
 
