@@ -29,6 +29,9 @@ class StoredProbabilities:
             folder: {path.stem: read_text(path, 100 * MEGABYTE) for path in folder.glob("*.csv")}
             for folder in folders
         }
+        for folder, texts in self._texts.items():
+            if not texts:
+                raise InputError(f"{folder}: holds no probabilities (NAME.csv) and no checkpoints")
         self.provenance = Provenance(
             weights={
                 str(folder): hashlib.sha256(repr(sorted(texts.items())).encode()).hexdigest()

@@ -1,17 +1,16 @@
 """Filter, then discover."""
 
-import hashlib
-import sys
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol, Self, runtime_checkable
 
-import msgspec
 import numpy as np
 
 from mnid.baselines import Oracle
-from mnid.protocol import NoteFilter, Provenance, motif_notes, provenance_of
+from mnid.protocol import NoteFilter, Provenance, motif_notes
+from pipelines.description import class_name, joint_provenance, plain, settings_of, users_code
 from pipelines.recipe import Recipe
 from pipelines.registry import make_filter, method_class
 from pipelines.settings import choose_preset, context_for, resolve_settings
@@ -23,8 +22,6 @@ from scoreio.patterns import Level, Patterns, PatternSet
 from scoreio.score import Score
 
 DEFAULT_METHOD = "learned"
-
-_OWN_PACKAGES = ("mnid", "rpd", "pipelines")
 
 
 @runtime_checkable
@@ -65,25 +62,27 @@ class Pipeline:
             mnid = "line" if description["method"] == "learned" else "none"
         if isinstance(mnid, str | Path):
             filter_name, note_filter = str(mnid), make_filter(str(mnid), recipe.fold, recipe.device)
-        elif isinstance(mnid, NoteFilter):
-            filter_name, note_filter = _class_name(mnid), mnid
+        elif isinstance(mnid, NoteFilter) and not isinstance(mnid, type):
+            filter_name, note_filter = class_name(mnid), mnid
         else:
-            raise ParameterError(f"mnid: {mnid!r} has no probabilities(score) method")
+            raise ParameterError(
+                f"mnid: {mnid!r} is not an object with a probabilities(score) method"
+            )
         description |= {
             "mnid": filter_name,
             "fold": recipe.fold,
             "levels": list(recipe.levels),
             "top": recipe.top,
-            "weights": dict(_joint_provenance(note_filter, method).weights),
+            "weights": dict(joint_provenance(note_filter, method).weights),
         }
-        if code := _users_code(note_filter, method):
+        if code := users_code(note_filter, method):
             description["code"] = code
-        return cls(note_filter, method, recipe.levels, recipe.top, description)
+        return cls(note_filter, method, recipe.levels, recipe.top, plain(description))
 
     @property
     def provenance(self) -> Provenance:
         """Of the filter and the method together."""
-        return _joint_provenance(self.note_filter, self.method)
+        return joint_provenance(self.note_filter, self.method)
 
     def __call__(self, score: Score, labels: Mask | None = None) -> Analysis:
         """Find the patterns. Only the oracle filter is shown ``labels``."""
@@ -92,15 +91,18 @@ class Pipeline:
             if labels is None:
                 raise ParameterError("the oracle filter needs a dataset's labels; use crossval")
             note_filter = Oracle(labels)
+        name = self.description["method"]
         probability: Floats | None = None
         if isinstance(self.method, GuidedMethod):
             patterns, probability = self.method.analyse(score, note_filter, self.levels)
+            _check_patterns(patterns, score, name)
+            probability = _as_probabilities(probability, score, name)
         elif note_filter is None:
-            patterns = self._discover(self.method, score)
+            patterns = _discover(self.method, score, name)
         else:
             probability = checked_probabilities(note_filter, score)
             kept = motif_notes(note_filter, probability)
-            patterns = self._discover(self.method, score.select(kept))
+            patterns = _discover(self.method, score.select(kept), name)
             patterns = patterns.renumbered(np.flatnonzero(kept))
         return Analysis(score, best_of(patterns, self.top), self.description, probability)
 
@@ -110,25 +112,45 @@ class Pipeline:
             return np.ones(len(analysis.score), bool)
         return motif_notes(self.note_filter, analysis.probability)  # type: ignore[arg-type]
 
-    def _discover(self, method: Method, score: Score) -> PatternSet:
-        patterns = method.discover(score) if len(score) else Patterns.from_lists([])
-        if not isinstance(patterns, PatternSet):
-            raise ParameterError(
-                f"{self.description['method']}: discover returned a {type(patterns).__name__}; "
-                "wrap lists of rows in motivic.Patterns.from_lists"
-            )
-        return patterns
-
 
 def checked_probabilities(note_filter: NoteFilter, score: Score) -> Floats:
     """The filter's output, which may come from a user's class, once it is known to be sound."""
-    probability = np.asarray(note_filter.probabilities(score), np.float32)
-    if probability.shape != (len(score),) or not ((probability >= 0) & (probability <= 1)).all():
+    return _as_probabilities(note_filter.probabilities(score), score, class_name(note_filter))
+
+
+def _as_probabilities(values: Any, score: Score, model: str) -> Floats:
+    with suppress(ValueError, TypeError):
+        probability = np.asarray(values, np.float32)
+        if probability.shape == (len(score),) and ((probability >= 0) & (probability <= 1)).all():
+            return probability
+    raise ParameterError(
+        f"{model}: must return a probability from 0 to 1 for each of the {len(score)} notes of "
+        f"{score.name}"
+    )
+
+
+def _discover(method: Method, score: Score, name: str) -> PatternSet:
+    patterns = method.discover(score) if len(score) else Patterns.from_lists([])
+    _check_patterns(patterns, score, name)
+    return patterns
+
+
+def _check_patterns(patterns: object, score: Score, method: str) -> None:
+    """A user's method could otherwise be scored on notes that it did not mean."""
+    if not isinstance(patterns, PatternSet):
         raise ParameterError(
-            f"{_class_name(note_filter)}: probabilities must return a value from 0 to 1 for each "
-            f"of the {len(score)} notes of {score.name}"
+            f"{method}: returned a {type(patterns).__name__}; "
+            "wrap lists of rows in motivic.Patterns.from_lists"
         )
-    return probability
+    if not isinstance(patterns, Patterns) or not len(patterns):
+        return
+    if not (np.diff(patterns.pattern_offsets).all() and np.diff(patterns.occurrence_offsets).all()):
+        raise ParameterError(f"{method}: returned an empty pattern or occurrence for {score.name}")
+    if patterns.notes.min() < 0 or patterns.notes.max() >= len(score):
+        raise ParameterError(
+            f"{method}: returned a row outside 0-{len(score) - 1}, "
+            f"the notes of {score.name} that it was given"
+        )
 
 
 def best_of(patterns: PatternSet, top: int | None) -> PatternSet:
@@ -153,34 +175,10 @@ def _build_method(recipe: Recipe) -> tuple[Method | GuidedMethod, dict[str, Any]
             raise ParameterError(f"method: {name!r} is not an object with a discover(score) method")
         if recipe.preset or recipe.settings:
             raise ParameterError("a method given as an object takes no preset or settings")
-        return name, {"method": _class_name(name), "preset": None, "settings": {}}
+        return name, {"method": class_name(name), "preset": None, "settings": settings_of(name)}
     constructor = method_class(name)
     preset = choose_preset(constructor, name, recipe.preset)
     settings = resolve_settings(constructor, name, preset, recipe.settings)
     context = context_for(constructor, fold=recipe.fold, device=recipe.device, top=recipe.top)
-    plain = msgspec.json.decode(msgspec.json.encode(settings, enc_hook=str))
-    return constructor(**settings, **context), {"method": name, "preset": preset, "settings": plain}
-
-
-def _joint_provenance(*models: object) -> Provenance:
-    parts = [provenance_of(model) for model in models]
-    return Provenance(
-        seen={key: name for part in parts for key, name in part.seen.items()},
-        weights={name: digest for part in parts for name, digest in part.weights.items()},
-    )
-
-
-def _users_code(*models: object) -> dict[str, str]:
-    """The SHA-256 of each source file that defines a model and is not Motivic's."""
-    modules = {type(model).__module__ for model in models}
-    outside = (name for name in sorted(modules) if name.partition(".")[0] not in _OWN_PACKAGES)
-    files = {name: Path(getattr(sys.modules.get(name), "__file__", None) or "") for name in outside}
-    return {
-        name: hashlib.sha256(file.read_bytes()).hexdigest()
-        for name, file in files.items()
-        if file.is_file()
-    }
-
-
-def _class_name(instance: object) -> str:
-    return f"{type(instance).__module__}:{type(instance).__qualname__}"
+    description = {"method": name, "preset": preset, "settings": settings}
+    return constructor(**settings, **context), description

@@ -10,7 +10,7 @@ from scoreio.columns import match_headings
 from scoreio.errors import InputError, ParameterError
 from scoreio.load import SCORE_EXTENSIONS, load_score
 from scoreio.score import Score
-from scoreio.selection import select
+from scoreio.selection import bar_ranges, select
 
 Repeats = Literal["written", "expand"]
 
@@ -28,6 +28,8 @@ class Reading:
     def __post_init__(self) -> None:
         if self.repeats not in get_args(Repeats):
             raise ParameterError(f"repeats must be written or expand, not {self.repeats!r}")
+        if self.bars:
+            bar_ranges(self.bars)  # A batch should say what is wrong once, not for every score.
 
     def read(self, path: Path) -> Score:
         """The chosen parts and bars of a file."""

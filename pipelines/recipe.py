@@ -9,6 +9,7 @@ from typing import Any, get_args
 from mnid.protocol import NoteFilter
 from pipelines.datasets import FOLD_COUNT
 from rpd.protocol import Method
+from rpd.settings import check_number
 from scoreio.errors import ParameterError
 from scoreio.patterns import Level
 
@@ -32,10 +33,10 @@ class Recipe:
     device: str = "cpu"
 
     def __post_init__(self) -> None:
-        if self.fold is not None and self.fold not in range(FOLD_COUNT):
-            raise ParameterError(f"fold must be from 0 to {FOLD_COUNT - 1}, not {self.fold!r}")
-        if self.top is not None and self.top < 1:
-            raise ParameterError(f"top must be at least 1, not {self.top}")
+        if self.fold is not None:
+            check_number("fold", self.fold, 0, FOLD_COUNT - 1, whole=True)
+        if self.top is not None:
+            check_number("top", self.top, 1, whole=True)
         if not re.fullmatch(r"(cpu|cuda|mps|xpu)(:\d+)?", str(self.device)):
             raise ParameterError(f"unknown device {self.device!r}; try cpu, cuda, cuda:N or mps")
 

@@ -1,5 +1,6 @@
 """The note filters and discovery methods, by name. Nothing is imported until it is asked for."""
 
+import inspect
 import re
 import sys
 from functools import lru_cache
@@ -41,7 +42,7 @@ def method_class(name: str) -> type:
     if name in METHODS:
         return resolve_name(METHODS[name])
     if _CLASS_NAME.fullmatch(name):
-        return _users_class(name, "discover")
+        return _users_class(name, "discover", "analyse")
     raise ParameterError(f"unknown method {name!r}; choose from {', '.join(METHODS)}, module:Class")
 
 
@@ -56,8 +57,7 @@ def make_filter(name: str, fold: int | None, device: str) -> NoteFilter | None:
     paths = _paths(name, fold)
     if missing := [path for path in paths if not path.exists()]:
         if _CLASS_NAME.fullmatch(name):
-            note_filter = _users_class(name, "probabilities")
-            return note_filter(**context_for(note_filter, fold=fold, device=device))
+            return _users_filter(name, fold, device)
         raise ParameterError(
             f"{missing[0]}: no such note filter; choose from {', '.join(FILTERS)}, "
             "module:Class, a checkpoint, or a folder of probabilities"
@@ -90,14 +90,24 @@ def _shipped_filter(name: str, fold: int | None, device: str) -> NoteFilter:
     return load_filter(name, fold, device)
 
 
-def _users_class(name: str, required_method: str) -> type:
-    """Import ``module:Class``, looking in the current folder too."""
+def _users_filter(name: str, fold: int | None, device: str) -> NoteFilter:
+    constructor = _users_class(name, "probabilities")
+    context = context_for(constructor, fold=fold, device=device)
+    try:
+        inspect.signature(constructor).bind(**context)
+    except TypeError as error:
+        raise ParameterError(f"{name}: {error}; give it a default") from error
+    return constructor(**context)
+
+
+def _users_class(name: str, *methods: str) -> type:
+    """Import ``module:Class``, which needs one of ``methods``. The current folder is tried last."""
     if (here := str(Path.cwd())) not in sys.path:
         sys.path.append(here)
     try:
         found = resolve_name(name)
     except (ImportError, AttributeError, SyntaxError, ValueError) as error:
         raise ParameterError(f"{name}: cannot be imported: {error}") from error
-    if not isinstance(found, type) or not hasattr(found, required_method):
-        raise ParameterError(f"{name}: needs to be a class with a {required_method}(score) method")
+    if not isinstance(found, type) or not any(hasattr(found, each) for each in methods):
+        raise ParameterError(f"{name}: needs to be a class with a {methods[0]}(score) method")
     return found

@@ -3,9 +3,11 @@
 import inspect
 from collections.abc import Mapping
 from difflib import get_close_matches
+from pathlib import Path
 from typing import Any, get_type_hints
 
 import msgspec
+import numpy as np
 
 from scoreio.errors import ParameterError
 
@@ -37,10 +39,10 @@ def resolve_settings(
     settings = {key: p.default for key, p in parameters.items() if p.default is not p.empty}
     if preset is not None:
         settings |= method.PRESETS[preset]  # type: ignore[attr-defined]
-    hints = get_type_hints(method.__init__, include_extras=True)  # type: ignore[misc]
+    hints = _annotations(method, name) if given else {}
     for spelling, value in given.items():
         if (key := spelling.replace("-", "_")) not in parameters:
-            raise ParameterError(f"{name} has no setting {spelling!r}; {_hint(key, parameters)}")
+            raise ParameterError(f"{name} has no setting {spelling!r}; {_advice(key, parameters)}")
         default = settings.get(key)
         kind = hints.get(key, Any if default is None else type(default))
         try:
@@ -58,17 +60,30 @@ def context_for(constructor: type, **context: Any) -> dict[str, Any]:
     return {key: value for key, value in context.items() if key in parameters}
 
 
-def _convert(value: Any, kind: Any) -> Any:
+def _annotations(method: type, name: str) -> dict[str, Any]:
     try:
-        return msgspec.convert(value, kind, strict=False)
+        return get_type_hints(method.__init__, include_extras=True)  # type: ignore[misc]
+    except NameError as error:
+        raise ParameterError(f"{name}: its annotations cannot be read: {error}") from error
+
+
+def _convert(value: Any, kind: Any) -> Any:
+    if isinstance(value, np.generic):
+        value = value.item()
+    try:
+        return msgspec.convert(value, kind, strict=False, dec_hook=_as_path)
     except msgspec.ValidationError as error:
         if not isinstance(value, str):
             raise
         try:
             listed = None if value.lower() == "none" else value.split(",")
-            return msgspec.convert(listed, kind, strict=False)
+            return msgspec.convert(listed, kind, strict=False, dec_hook=_as_path)
         except msgspec.ValidationError:
             raise error from None
+
+
+def _as_path(kind: type, value: Any) -> Any:
+    return Path(value) if kind is Path else value
 
 
 def _choices(kind: Any) -> str:
@@ -76,7 +91,7 @@ def _choices(kind: Any) -> str:
     return f"; choose from {', '.join(map(str, values))}" if values else ""
 
 
-def _hint(key: str, known: Mapping[str, object]) -> str:
+def _advice(key: str, known: Mapping[str, object]) -> str:
     if close := get_close_matches(key, known, n=1):
         return f"did you mean {close[0]}?"
     return f"choose from {', '.join(known)}" if known else "it has none"

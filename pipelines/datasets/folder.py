@@ -1,5 +1,6 @@
 """A user's own dataset: scores, each beside an annotation of the same name."""
 
+import warnings
 from pathlib import Path
 
 from pipelines.datasets import FOLD_COUNT, Piece
@@ -28,5 +29,7 @@ def _read_piece(path: Path, fold: int) -> Piece:
         )
     score = load_score(path)
     patterns = load_analysis(annotations[0], score).patterns
+    if not len(patterns):
+        warnings.warn(f"{annotations[0]}: has no patterns, so its piece scores 0", stacklevel=1)
     truth = patterns.take(range(len(patterns)))
     return Piece(name, score, truth, truth.covered(len(score)), fold)

@@ -40,5 +40,8 @@ def test_a_faulty_table_is_named(tmp_path, text, cause):
 
 
 def test_a_missing_table_is_named(tmp_path):
+    with pytest.raises(InputError, match="holds no probabilities"):
+        StoredProbabilities([tmp_path])
+    (tmp_path / "other.csv").touch()
     with pytest.raises(InputError, match=r"tune\.csv: no such file"):
         StoredProbabilities([tmp_path]).probabilities(TRIPLETS)

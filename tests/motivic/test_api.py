@@ -63,6 +63,16 @@ def test_a_saved_result_is_read_back_and_scored(tune, tmp_path):
     assert (occurrence.precision, occurrence.recall) == pytest.approx((1, 2 / 3))
 
 
+def test_one_bar_may_be_chosen_by_its_number(tune):
+    assert motivic.load(tune, parts=1, bars=3).pitch.tolist() == [*toys.MOTIF]
+
+
+@pytest.mark.parametrize("options", [{"top": 2.5}, {"top": "3"}, {"fold": 1.0}])
+def test_a_count_must_be_a_whole_number(tune, options):
+    with pytest.raises(motivic.ParameterError, match="must be a whole number"):
+        motivic.discover(tune, toys.METHOD, **options)
+
+
 def test_a_result_is_never_saved_over_its_score(tune):
     with pytest.raises(motivic.OutputError, match="is an input"):
         motivic.discover(tune, toys.METHOD).save(tune)

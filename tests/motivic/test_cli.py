@@ -81,6 +81,7 @@ def test_a_single_note_gives_an_empty_result(method):
         ([*DISCOVER, "--format", "json"], "--format goes with --out-dir"),
         ([*DISCOVER, "tune.csv", "-o", "a.json"], "give --out-dir"),
         ([*DISCOVER, "--out-dir", "out", "--format", "pdf"], "unknown format 'pdf'"),
+        ([*DISCOVER, "--out-dir", "out", "--bars", "one"], "not like 1-8"),
         ([*DISCOVER, "--out-dir", "out", "--jobs", "0"], "jobs must be"),
         ([*DISCOVER, "--out-dir", "tune.csv/out"], "cannot be written"),
         (["evaluate", "tune.csv", "tune.csv"], "tune.csv: "),

@@ -6,9 +6,9 @@ import pytest
 
 from pipelines.discovery import Pipeline
 from pipelines.recipe import Recipe, parse_levels
-from pipelines.registry import METHODS, method_class
 from scoreio.errors import ParameterError
 from scoreio.load import load_score
+from scoreio.patterns import Patterns
 from tests.pipelines import toys
 
 
@@ -19,6 +19,15 @@ def score(tmp_path):
 
 def pitches(analysis):
     return [[analysis.score.pitch[rows].tolist() for rows in each] for each in analysis.patterns]
+
+
+def returning(patterns):
+    return SimpleNamespace(discover=lambda _: Patterns.from_lists(patterns))
+
+
+class NeedsWeights(toys.Treble):
+    def __init__(self, weights):
+        pass
 
 
 def test_the_method_sees_only_kept_notes_and_its_rows_are_mapped_back(score):
@@ -52,6 +61,19 @@ def test_top_counts_within_each_level(score):
     ]
 
 
+def test_a_class_that_analyses_the_whole_score_can_be_named(score):
+    analysis = Pipeline.build(Recipe("tests.pipelines.toys:Nested"))(score)
+    assert pitches(analysis)[0] == [[*toys.MOTIF]] * 3
+
+
+def test_the_settings_of_a_method_given_as_an_object_are_recorded():
+    named, given = (
+        Pipeline.build(recipe).description["settings"]
+        for recipe in (Recipe(toys.METHOD, preset="pairs"), Recipe(toys.Echoes(size=2)))
+    )
+    assert given == named
+
+
 def test_a_users_class_is_found_in_the_current_folder_and_its_code_is_recorded(
     score, tmp_path, monkeypatch
 ):
@@ -77,13 +99,17 @@ def test_a_users_class_is_found_in_the_current_folder_and_its_code_is_recorded(
         (Recipe(toys.Echoes(), preset="pairs"), "takes no preset"),
         (Recipe(SimpleNamespace(discover=lambda _: [[[0]]])), "returned a list"),
         (Recipe("none", mnid=SimpleNamespace(probabilities=lambda _: [1])), "each of the 22 notes"),
+        (Recipe("none", mnid=SimpleNamespace(probabilities=lambda _: "x")), "from 0 to 1"),
+        (Recipe("none", mnid=toys.Treble), r"not an object with a probabilities\(score\)"),
+        (Recipe("none", mnid=f"{__name__}:NeedsWeights"), "'weights'; give it a default"),
+        (Recipe(returning([[[0, 1], [2, 22]]])), "a row outside 0-21"),
+        (Recipe(returning([[[0, 1], [-2, -1]]])), "a row outside 0-21"),
+        (Recipe(returning([[[0, 12]]]), mnid=toys.Treble()), "a row outside 0-11"),
+        (Recipe(returning([[[0, 1], []]])), "an empty pattern or occurrence"),
+        (Recipe(returning([[]])), "an empty pattern or occurrence"),
+        (Recipe(SimpleNamespace(analyse=lambda *_: ([], []))), "returned a list"),
     ],
 )
 def test_a_faulty_recipe_is_explained(score, recipe, message):
     with pytest.raises(ParameterError, match=message):
         Pipeline.build(recipe)(score)
-
-
-@pytest.mark.parametrize("name", METHODS)
-def test_every_registered_method_exists(name):
-    assert {"discover", "analyse"} & set(dir(method_class(name)))

@@ -1,3 +1,6 @@
+from pathlib import Path
+
+import numpy as np
 import pytest
 
 from pipelines.settings import choose_preset, resolve_settings
@@ -44,6 +47,29 @@ def test_a_mistake_is_named(given, message):
     with pytest.raises(ParameterError) as raised:
         resolved(**given)
     assert message in str(raised.value)
+
+
+def test_numpys_numbers_serve_as_settings():
+    assert resolved(size=np.int64(3), pause=np.float32(0.5)) == resolved(size=3, pause=0.5)
+
+
+def test_a_setting_may_be_a_path():
+    class Trained:
+        def __init__(self, weights: Path):
+            pass
+
+    settings = resolve_settings(Trained, "trained", None, {"weights": "a/b.pt"})
+    assert settings == {"weights": Path("a/b.pt")}
+
+
+def test_annotations_that_cannot_be_read_matter_only_when_a_setting_is_given():
+    class Lazy:
+        def __init__(self, size: "Unimported" = 1):  # noqa: F821
+            pass
+
+    assert resolve_settings(Lazy, "lazy", None, {}) == {"size": 1}
+    with pytest.raises(ParameterError, match="'Unimported' is not defined"):
+        resolve_settings(Lazy, "lazy", None, {"size": "2"})
 
 
 def test_a_plain_class_needs_no_annotations():

@@ -23,6 +23,12 @@ def test_a_score_without_an_annotation_is_refused(tmp_path):
         load_dataset(tmp_path)
 
 
+def test_an_empty_annotation_is_pointed_out(tmp_path):
+    (toys.write_dataset(tmp_path, pieces=1) / "piece0.txt").write_text("")
+    with pytest.warns(UserWarning, match=r"piece0\.txt: has no patterns"):
+        load_dataset(tmp_path)
+
+
 def test_two_pieces_of_one_name_are_refused(tmp_path):
     for folder in "ab":
         toys.write_dataset(tmp_path / folder, pieces=1)

@@ -1,0 +1,57 @@
+"""What a result records of the models that made it."""
+
+import hashlib
+import inspect
+import sys
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from mnid.protocol import Provenance, provenance_of
+
+_OWN_PACKAGES = ("mnid", "rpd", "pipelines")
+
+
+def class_name(instance: object) -> str:
+    """As ``module:Class``."""
+    return f"{type(instance).__module__}:{type(instance).__qualname__}"
+
+
+def plain(values: dict[str, Any]) -> dict[str, Any]:
+    """``values`` as JSON would give them back; what JSON cannot hold becomes text."""
+
+    def convert(value: object) -> object:
+        return value.item() if isinstance(value, np.generic) else str(value)
+
+    return msgspec.json.decode(msgspec.json.encode(values, enc_hook=convert))
+
+
+def settings_of(instance: object) -> dict[str, Any]:
+    """The constructor's arguments that an object has kept as attributes, if they are simple."""
+    names = inspect.signature(type(instance).__init__).parameters
+    kept = {name: getattr(instance, name) for name in names if hasattr(instance, name)}
+    simple = str | int | float | tuple | Path | np.generic | None
+    return {name: value for name, value in kept.items() if isinstance(value, simple)}
+
+
+def joint_provenance(*models: object) -> Provenance:
+    """All that any of the models has seen, and all their weights."""
+    parts = [provenance_of(model) for model in models]
+    return Provenance(
+        seen={key: name for part in parts for key, name in part.seen.items()},
+        weights={name: digest for part in parts for name, digest in part.weights.items()},
+    )
+
+
+def users_code(*models: object) -> dict[str, str]:
+    """The SHA-256 of each source file that defines a model and is not Motivic's."""
+    modules = {type(model).__module__ for model in models}
+    outside = (name for name in sorted(modules) if name.partition(".")[0] not in _OWN_PACKAGES)
+    files = {name: Path(getattr(sys.modules.get(name), "__file__", None) or "") for name in outside}
+    return {
+        name: hashlib.sha256(file.read_bytes()).hexdigest()
+        for name, file in files.items()
+        if file.is_file()
+    }
