@@ -4,27 +4,29 @@ import platform
 import time
 import warnings
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mnid.metrics import note_metrics
 from pipelines.datasets import DATASETS, Piece, load_dataset
 from pipelines.datasets.variants import VARIANTS
+from pipelines.description import plain
 from pipelines.discovery import Pipeline
-from pipelines.outputs import check_outputs, joined
+from pipelines.outputs import joined
 from pipelines.progress import track
 from pipelines.recipe import Recipe
 from pipelines.registry import stored_probability_files
-from pipelines.runs import RUN_FILE, PieceResult, Run, load_run
+from pipelines.run_folder import NOTES_FILE, PATTERNS_FILE, RunFolder
+from pipelines.runs import PieceResult, Run
 from pipelines.versions import version_of
 from pipelines.workers import Workers
 from rpd.metrics import evaluate
+from rpd.settings import check_choice
 from scoreio.errors import LimitError, OutputError, ParameterError
-from scoreio.files import write_whole
 from scoreio.note_csv import write_note_csv
 from scoreio.save import WRITERS
 
-_PATTERNS_FILE, _NOTES_FILE = "patterns/{}.json", "notes/{}.csv"
 _LIBRARIES = ("motivic", "numpy", "numba", "torch")
 
 
@@ -42,8 +44,8 @@ def cross_validate(
     ``variants`` are keys of `VARIANTS`. ``out_dir`` gets the run's figures, and each piece's
     patterns and note probabilities.
     """
-    if unknown := set(variants) - set(VARIANTS):
-        raise ParameterError(f"unknown variant {unknown.pop()}; choose from {', '.join(VARIANTS)}")
+    for name in variants:
+        check_choice("variants", name, tuple(VARIANTS))
     variants = tuple(name for name in VARIANTS if name in variants)
     pieces = _test_pieces(dataset, recipe, data_dir)
     folds = dict.fromkeys(piece.fold for piece in pieces)
@@ -53,33 +55,27 @@ def cross_validate(
     }
     for piece in pieces:
         _refuse_if_seen(piece, pipelines[piece.fold])
-    settings = pipelines[pieces[0].fold].description | {"fold": recipe.fold}
+    settings = pipelines[pieces[0].fold].description | plain({"fold": recipe.fold})
     del settings["weights"]
     run = Run(
-        dataset=str(dataset),
+        dataset=str(Path(dataset)),
         variants=variants,
         settings=settings,
         weights={k: v for each in pipelines.values() for k, v in each.provenance.weights.items()},
         versions={"python": platform.python_version()} | {x: version_of(x) for x in _LIBRARIES},
         pieces=(),
     )
-    if out_dir:
-        _check_folder(out_dir, run, recipe, pieces)
-
     trial = _Trial(pipelines, variants, keep_predictions=out_dir is not None)
     results = {}
-    outcomes = (workers or Workers()).map(trial, pieces)
-    for result, files in track(outcomes, len(pieces), "Cross-validating"):
-        results[result.name] = result
-        if out_dir:
-            # An earlier run's figures must not be left beside this run's predictions.
-            (out_dir / RUN_FILE).unlink(missing_ok=True)
-            for name, data in files.items():
-                write_whole(out_dir / name, data)
-
-    run = replace(run, pieces=tuple(results[piece.name] for piece in pieces))
-    if out_dir:
-        write_whole(out_dir / RUN_FILE, run.to_json())
+    with _run_folder(out_dir, dataset, run, recipe, pieces) if out_dir else nullcontext() as folder:
+        outcomes = (workers or Workers()).map(trial, pieces)
+        for result, files in track(outcomes, len(pieces), "Cross-validating"):
+            results[result.name] = result
+            if folder:
+                folder.keep(files)
+        run = replace(run, pieces=tuple(results[piece.name] for piece in pieces))
+        if folder:
+            folder.finish(run)
     return run
 
 
@@ -112,12 +108,12 @@ class _Trial:
         files = {}
         if self.keep_predictions:
             try:
-                files[_PATTERNS_FILE.format(piece.name)] = joined(WRITERS[".json"](analysis))
+                files[PATTERNS_FILE.format(piece.name)] = joined(WRITERS[".json"](analysis))
             except LimitError as error:
                 warnings.warn(f"{piece.name}: scored, but not kept: {error}", stacklevel=1)
             if analysis.probability is not None:
                 table = write_note_csv(piece.score, analysis.probability, kept)
-                files[_NOTES_FILE.format(piece.name)] = table.encode()
+                files[NOTES_FILE.format(piece.name)] = table.encode()
         return result, files
 
 
@@ -141,18 +137,11 @@ def _refuse_if_seen(piece: Piece, pipeline: Pipeline) -> None:
         )
 
 
-def _check_folder(out_dir: Path, run: Run, recipe: Recipe, pieces: list[Piece]) -> None:
-    if run.dataset not in DATASETS and out_dir.resolve().is_relative_to(
-        Path(run.dataset).resolve()
-    ):
+def _run_folder(
+    out_dir: Path, dataset: str | Path, run: Run, recipe: Recipe, pieces: list[Piece]
+) -> RunFolder:
+    if dataset not in DATASETS and out_dir.resolve().is_relative_to(Path(dataset).resolve()):
         raise OutputError(f"{out_dir}: lies inside the dataset; choose another --out-dir")
-    names = [name.format(piece.name) for name in (_PATTERNS_FILE, _NOTES_FILE) for piece in pieces]
     inputs = [piece.score.source for piece in pieces if piece.score.source]
     inputs += stored_probability_files(recipe.mnid, recipe.fold)
-    check_outputs((out_dir / name for name in [RUN_FILE, *names]), inputs)
-    if (out_dir / RUN_FILE).exists():
-        old = load_run(out_dir)
-        if (old.dataset, old.variants, old.settings) != (run.dataset, run.variants, run.settings):
-            raise OutputError(
-                f"{out_dir}: holds a run with other settings; remove it or choose another --out-dir"
-            )
+    return RunFolder(out_dir, run, [piece.name for piece in pieces], inputs)

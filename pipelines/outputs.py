@@ -30,6 +30,16 @@ def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path] = ()) -> None:
             raise OutputError(f"{path}: cannot be written: {error.strerror}") from error
 
 
+def check_unclaimed(outputs: Iterable[Path], writer: str) -> None:
+    """Refuse an output that exists, given those that no earlier ``writer`` has a record of."""
+    for path in outputs:
+        if path.exists():
+            raise OutputError(
+                f"{path}: is in the way, and no {writer} wrote it; "
+                "move it or choose another --out-dir"
+            )
+
+
 def joined(chunks: Iterable[bytes]) -> bytes:
     """A result file in memory, for a worker to send back."""
     whole = io.BytesIO()

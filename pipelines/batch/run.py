@@ -9,10 +9,10 @@ from pipelines.batch.ledger import Entry, Ledger
 from pipelines.batch.naming import distinct_names
 from pipelines.batch.task import Batch, Task
 from pipelines.inputs import expand_folders
-from pipelines.outputs import check_outputs
+from pipelines.outputs import check_outputs, check_unclaimed
 from pipelines.progress import track
 from pipelines.workers import Workers
-from scoreio.errors import InputError, OutputError
+from scoreio.errors import InputError
 from scoreio.files import remove_partial_files, write_whole
 
 SUMMARY_FILE = "summary.csv"
@@ -58,7 +58,8 @@ def run_batch(
         for caution in outcome.cautions:
             say(caution)
         if outcome.error:
-            say(outcome.error)
+            stale = ", ".join(name for name in entry.files if (out_dir / name).exists())
+            say(outcome.error + f" (left from an earlier run: {stale})" * bool(stale))
             continue
         for extension, data in outcome.files.items():
             write_whole(out_dir / (entry.name + extension), data)
@@ -97,19 +98,10 @@ def _claim_files(
     out_dir: Path,
     other_inputs: Sequence[Path],
 ) -> None:
-    """Give each new input a name, and make sure that no result will replace someone else's file."""
+    """Record the files to be written, once it is sure that none will replace someone else's."""
     owned = {name for entry in ledger.entries.values() for name in entry.files}
     owned |= set() if ledger.is_new else {SUMMARY_FILE, INDEX_FILE}
-    # An input that has moved away gives up its name and files to a newcomer of the same name.
-    moved = {e.name: e for e in ledger.entries.values() if not os.path.exists(e.source)}  # noqa: PTH110
-    taken = [entry.name for entry in ledger.entries.values() if entry.name not in moved]
-    taken += [Path(name).stem for name in (SUMMARY_FILE, INDEX_FILE)]
-    new = {path.absolute(): s for path, s in sources.items() if s not in ledger.entries}
-    taken += [ledger.entries[s].name for s in sources.values() if s in ledger.entries]
-    for path, name in distinct_names(new, taken).items():
-        former = ledger.entries.pop(moved[name].source) if name in moved else Entry("", name, ())
-        ledger.entries[new[path]] = Entry(new[path], name, former.files)
-
+    _name_newcomers(ledger, sources)
     outputs = [SUMMARY_FILE, INDEX_FILE]
     for source in sources.values():
         entry = ledger.entries[source]
@@ -117,10 +109,23 @@ def _claim_files(
         ledger.entries[source] = replace(entry, files=tuple(sorted({*entry.files, *files})))
         outputs += files
     check_outputs((out_dir / name for name in outputs), [*sources, *other_inputs])
-    for name in outputs:
-        if name not in owned and (out_dir / name).exists():
-            raise OutputError(
-                f"{out_dir / name}: is in the way, and no batch wrote it; "
-                "move it or choose another --out-dir"
-            )
+    check_unclaimed((out_dir / name for name in outputs if name not in owned), "batch")
     ledger.save()
+
+
+def _name_newcomers(ledger: Ledger, sources: dict[Path, str]) -> None:
+    """A file that has only moved keeps its results; any other gets a name that is still free."""
+    new = {path.absolute(): s for path, s in sources.items() if s not in ledger.entries}
+    vanished = {
+        (Path(source).name, entry.input_digest): entry
+        for source, entry in ledger.entries.items()
+        if new and not os.path.exists(source)  # noqa: PTH110
+    }
+    for path, source in list(new.items()) if vanished else ():
+        if moved := vanished.pop((Path(source).name, Task.read(path).digest), None):
+            del new[path], ledger.entries[moved.source]
+            ledger.entries[source] = replace(moved, source=source)
+    taken = [entry.name for entry in ledger.entries.values()]
+    taken += [Path(name).stem for name in (SUMMARY_FILE, INDEX_FILE)]
+    for path, name in distinct_names(new, taken).items():
+        ledger.entries[new[path]] = Entry(new[path], name, ())

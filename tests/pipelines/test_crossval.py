@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import motivic
@@ -38,7 +39,7 @@ def test_notes_are_averaged_by_fold_and_patterns_by_piece(dataset, tmp_path):
     assert [piece.name for piece in alone.pieces] == ["piece3"]
 
 
-@pytest.mark.parametrize("variants", [[], ["bare", "without-repeats"]])
+@pytest.mark.parametrize("variants", [[], "bare", ["bare", "without-repeats"]])
 def test_a_model_is_not_scored_on_a_piece_that_it_saw(dataset, variants):
     trained = toys.Treble(seen=[motivic.load(dataset / "piece4.csv").fingerprint()])
     with pytest.raises(motivic.ParameterError, match=r"piece4\.csv: the model or its teacher"):
@@ -64,6 +65,34 @@ def test_a_saved_run_has_its_figures_predictions_and_settings(dataset, tmp_path)
     assert "is an input" in refusal_of(*command, "--mnid", out / "notes", "--out-dir", out)
     assert "other settings" in refusal_of(*command, "--out-dir", out)
     assert "inside the dataset" in refusal_of(*command, "--out-dir", dataset / "run")
+
+
+def test_a_run_replaces_no_file_that_a_run_did_not_write(dataset, tmp_path):
+    own = toys.write_score(tmp_path / "work/notes/piece3.csv").read_bytes()
+    with pytest.raises(motivic.OutputError, match=r"piece3\.csv: is in the way"):
+        motivic.crossval(dataset, "none", mnid="skyline", out_dir=tmp_path / "work")
+    assert toys.contents(tmp_path / "work") == {"notes/piece3.csv": own}
+
+
+def test_a_run_is_replaced_whole_or_not_at_all(dataset, tmp_path):
+    def run():
+        method = toys.Echoes(mood="fussy")
+        motivic.crossval(dataset, method, top=np.int64(1), out_dir=tmp_path / "run")
+
+    run()
+    before = toys.contents(tmp_path / "run")
+    toys.write_score(dataset / "piece0.csv", seed=9)
+    for extension in ("csv", "txt"):
+        (dataset / f"piece5.{extension}").rename(dataset / f"very-fussy.{extension}")
+    with pytest.raises(ZeroDivisionError):
+        run()
+    assert toys.contents(tmp_path / "run") == before
+
+    (dataset / "very-fussy.csv").unlink()
+    run()
+    after = toys.contents(tmp_path / "run")
+    assert after.keys() == before.keys() - {"patterns/piece5.json"}
+    assert after["patterns/piece0.json"] != before["patterns/piece0.json"]
 
 
 def test_a_result_too_large_to_keep_is_still_scored(dataset, tmp_path, monkeypatch):

@@ -109,11 +109,26 @@ def test_inputs_of_one_name_never_share_a_result(tmp_path, out):
     assert (out / "only.csv").read_bytes() == before
 
 
-def test_a_corpus_that_has_moved_keeps_its_names(corpus, out):
+def test_a_corpus_that_has_moved_keeps_its_results(corpus, out):
     tally(corpus, out)
     names = set(toys.contents(out))
-    assert tally(corpus.rename(corpus.with_name("moved")), out) == [3, 0, 0]
+    assert tally(corpus.rename(corpus.with_name("moved")), out) == [0, 3, 0]
     assert set(toys.contents(out)) == names
+
+
+def test_the_result_of_a_deleted_score_is_not_lost_to_a_namesake(corpus, out, tmp_path):
+    tally(corpus, out)
+    before = (out / "piece0.json").read_bytes()
+    shutil.rmtree(corpus)
+    assert tally(toys.write_score(tmp_path / "other/piece0.csv", seed=9), out) == [1, 0, 0]
+    assert (out / "piece0.json").read_bytes() == before
+    assert summary(out)[0]["result"] == "other-piece0.json"
+
+
+def test_a_score_that_now_fails_has_its_earlier_result_pointed_out(corpus, out):
+    tally(corpus, out)
+    (corpus / "piece1.csv").write_text("")
+    assert "is empty (left from an earlier run: piece1.json)" in motivic(*command(corpus, out)).err
 
 
 def test_results_inside_the_corpus_are_not_taken_for_scores(corpus):
