@@ -2,12 +2,14 @@
 
 import os
 import pickle
+import signal
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -38,7 +40,7 @@ class Workers:
     def map(self, job: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """Each item's result, as it is ready.
 
-        A worker is sent ``job``, with any models in it, once. Items are drawn only as they are
+        A worker loads ``job``, with any models in it, once. Items are drawn only as they are
         needed, so memory does not grow with their number.
         """
         if self.scheduler:
@@ -86,8 +88,8 @@ def _on_cluster(
         if not client.nthreads():
             print(f"{address}: waiting for workers", file=sys.stderr)
         # A task, unlike scattered data, can be run again when the worker that held it is lost.
-        loaded = client.submit(_unpickle_single_threaded, _pickled(job), pure=False)
-        tasks = (client.submit(_run, loaded, item, pure=False) for item in items)
+        pickled = client.submit(bytes, _pickled(job), pure=False)
+        tasks = (client.submit(_run_pickled, pickled, item, pure=False) for item in items)
         running = as_completed(loop=client.loop)
         try:
             while True:
@@ -110,6 +112,8 @@ def _pickled(job: object) -> bytes:
 
 def _install(pickled_job: bytes) -> None:
     global _job_of_this_process
+    # Ctrl-C reaches every process of the terminal, and it is for the parent to end the workers.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, args=[os.getppid()], daemon=True).start()
     _job_of_this_process = pickle.loads(pickled_job)
 
@@ -125,11 +129,13 @@ def _run_installed(item: object) -> object:
     return _job_of_this_process(item)
 
 
-def _unpickle_single_threaded(pickled_job: bytes) -> object:
+def _run_pickled(pickled_job: bytes, item: object) -> object:
+    return _unpickled(pickled_job)(item)
+
+
+@lru_cache(maxsize=1)
+def _unpickled(pickled_job: bytes) -> Callable[[Any], Any]:
+    """Kept here and not by Dask, which drops idle copies and would load the models again."""
     # Dask limits OpenMP and BLAS to one thread, but not Numba.
     os.environ.setdefault("NUMBA_NUM_THREADS", "1")
     return pickle.loads(pickled_job)
-
-
-def _run(job: Callable[[Item], Result], item: Item) -> Result:
-    return job(item)

@@ -1,8 +1,10 @@
 import os
+import signal
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import psutil
 import pytest
@@ -38,6 +40,13 @@ def test_local_processes_give_the_same_files_as_one(corpus, tmp_path):
     assert discover(corpus, tmp_path / "two", "--jobs", 2) == discover(corpus, tmp_path / "one")
 
 
+def test_local_processes_give_the_default_methods_result_too(tmp_path):
+    example = Path(__file__).parents[2] / "examples/example.musicxml"
+    output_of("discover", example, "--out-dir", tmp_path, "--jobs", 2)
+    motivic.discover(example).save(tmp_path / "here.json")
+    assert (tmp_path / "example.json").read_bytes() == (tmp_path / "here.json").read_bytes()
+
+
 def test_a_local_worker_gets_the_job_once_and_its_share_of_the_cores(tmp_path, monkeypatch):
     monkeypatch.delenv("NUMBA_NUM_THREADS", raising=False)
     items, threads = zip(*Workers(2).map(toys.CountedJob(tmp_path), range(20)), strict=True)
@@ -63,7 +72,12 @@ def test_local_workers_leave_when_the_batch_is_killed(corpus, tmp_path):
     assert batch.returncode < 0
 
 
-def test_a_cluster_worker_gets_the_job_once(cluster, tmp_path):
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such signal")
+def test_local_workers_leave_ctrl_c_to_the_parent():
+    assert list(Workers(2).map(signal.raise_signal, [signal.SIGINT])) == [None]
+
+
+def test_a_cluster_worker_loads_the_job_once(cluster, tmp_path):
     workers = Workers(scheduler=cluster.scheduler_address)
     results = list(workers.map(toys.CountedJob(tmp_path), range(20)))
     assert sorted(results) == [
