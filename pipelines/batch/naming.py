@@ -1,18 +1,21 @@
 """Names for results, so that no two inputs share one."""
 
-import hashlib
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable
+from hashlib import sha256
 from pathlib import Path
 
 from pipelines.inputs import stem_of
 
+# File systems allow 255 bytes, of which a hash and an extension may take 22.
+_MAX_NAME_BYTES = 230
+
 _STYLES: tuple[Callable[[Path], str], ...] = (
-    stem_of,
-    lambda path: f"{path.parent.name}-{stem_of(path)}",
-    lambda path: path.name,
-    lambda path: f"{stem_of(path)}-{hashlib.sha256(os.fsencode(path)).hexdigest()[:12]}",
+    lambda path: _shortened(stem_of(path)),
+    lambda path: _shortened(f"{path.parent.name}-{stem_of(path)}"),
+    lambda path: _shortened(path.name),
+    lambda path: f"{_shortened(stem_of(path))}-{sha256(os.fsencode(path)).hexdigest()[:12]}",
 )
 
 
@@ -32,3 +35,9 @@ def distinct_names(paths: Iterable[Path], taken: Iterable[str]) -> dict[Path, st
                 used.add(name.casefold())
         waiting = [path for path in waiting if path not in names]
     return names
+
+
+def _shortened(name: str) -> str:
+    while len(os.fsencode(name)) > _MAX_NAME_BYTES:
+        name = name[:-1]
+    return name

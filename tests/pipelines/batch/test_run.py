@@ -109,6 +109,14 @@ def test_inputs_of_one_name_never_share_a_result(tmp_path, out):
     assert (out / "only.csv").read_bytes() == before
 
 
+@pytest.mark.skipif(os.name == "nt", reason="there, the whole path is limited")
+def test_names_as_long_as_the_file_system_allows_get_results(tmp_path, out):
+    for ending in "ab":
+        toys.write_score(tmp_path / "in" / f"{'é' * 125}{ending}.csv")
+    assert tally(tmp_path / "in", out) == [2, 0, 0]
+    assert len(list(out.glob("*.json"))) == 2
+
+
 def test_a_corpus_that_has_moved_keeps_its_results(corpus, out):
     tally(corpus, out)
     names = set(toys.contents(out))
