@@ -19,7 +19,8 @@ LISTED_MATCHES = 40
 def headline(analysis: Analysis) -> str:
     """Such as "song.mid: 3 motifs and 1 theme in 412 notes"."""
     counts = Counter(outline.levels(analysis.patterns))
-    found = " and ".join(counted(number, level) for level, number in counts.items())
+    kinds = [counted(number, level) for level, number in counts.items()]
+    found = " and ".join(kinds).replace(" and", ",", max(len(kinds) - 2, 0))
     nothing = "no match" if "query" in analysis.settings else "no motifs"
     if found and "query" in analysis.settings:
         found = counted(len(analysis.patterns[0]), "occurrence")
