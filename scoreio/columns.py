@@ -1,6 +1,7 @@
 """The columns of a user's note table: finding them by name, and turning cells into numbers."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -101,10 +102,17 @@ class Columns:
                 raise self.error(wrong.argmax(), f"{column} {values[wrong][0]:g} {cause}")
 
     def labels(self, column: str) -> tuple[list[str], Ints]:
-        """The column's distinct texts in order of appearance, and which of them each row has."""
-        index: dict[str, int] = {}
-        codes = [index.setdefault(str(cell).strip(), len(index)) for cell in self.cells[column]]
-        return list(index), np.array(codes, np.int64)
+        """The column's distinct texts in order of appearance, and which of them each row has.
+
+        "Viola", "VIOLA" and "Viola." are one text.
+        """
+        texts = [str(cell).strip() for cell in self.cells[column]]
+        firsts: dict[str, tuple[int, str]] = {}
+        codes = {}
+        for text in dict.fromkeys(texts):
+            key = unicodedata.normalize("NFKC", text).casefold().rstrip(".")
+            codes[text], _ = firsts.setdefault(key, (len(firsts), text))
+        return [text for _, text in firsts.values()], np.array([*map(codes.get, texts)], np.int64)
 
     def is_numeric(self, column: str) -> bool:
         return not np.isnan(_number(self.cells[column][0]))

@@ -122,12 +122,13 @@ class Score:
         """The written notes marked in ``keep``, so that a part keeps the notes that it doubles."""
         rows, new_row = np.unique(self.written.row[keep], return_inverse=True)
         columns = {name: column[keep] for name, column in vars(self.written).items()}
+        columns["row"] = new_row
         return replace(
             self,
             onset=self.onset[rows],
             pitch=self.pitch[rows],
             morphetic=self.morphetic[rows],
-            written=WrittenNotes(**columns | {"row": new_row}),
+            written=WrittenNotes(**columns),
         )
 
     def rows_at(self, onset: Ints, pitch: Ints) -> Ints:

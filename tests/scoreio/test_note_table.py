@@ -72,6 +72,7 @@ def test_bare_points_last_until_the_next_onset():
     ("columns", "staves", "names"),
     [
         ({"part": ["Voice", "Piano", "Voice"]}, [0, 1, 0], ("Voice", "Piano")),
+        ({"part": ["Viola", "Cello", "VIOLA."]}, [0, 1, 0], ("Viola", "Cello")),
         ({"staff": ["RH", "LH", "LH"]}, [0, 1, 1], ("RH", "LH")),
         (
             {"part": ["Voice", "Piano", "Piano"], "staff": [1, 2, 1]},
