@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
-from scoreio.errors import OutputError
+from scoreio.errors import OutputError, ParameterError
 
 if TYPE_CHECKING:
     from scoreio.analysis import Analysis
@@ -25,7 +25,9 @@ EXTENSIONS = tuple(_WRITERS)
 def check_output(score: "Score", extension: str, results: int = 1) -> None:
     """Refuse a format that cannot show this score, or this number of results."""
     if extension not in _WRITERS:
-        raise OutputError(f"a picture's name must end in one of {', '.join(EXTENSIONS)}")
+        raise OutputError(
+            f"a picture's name must end in one of {', '.join(EXTENSIONS)}, not {extension!r}"
+        )
     if extension == ".mei" and score.notation is None:
         raise OutputError(f"{score.name}: it has no notation to colour; write .html, .png or .svg")
     if extension == ".musicxml" and (score.notation is None or score.notation.format != "musicxml"):
@@ -59,6 +61,8 @@ def render(
     from scoreio.notation.engraver import EngravingError
 
     score = analyses[0].score
+    if any(analysis.score is not score for analysis in analyses):
+        raise ParameterError("results that are drawn together must share one Score")
     check_output(score, extension, len(analyses))
     write = resolve_name(f"{__name__}.{_WRITERS[extension]}")
     try:

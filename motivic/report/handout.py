@@ -92,8 +92,7 @@ def _varied(shown: Shown) -> list[Statement]:
     seen: dict[str, int] = {"exact": 1}
     turns = {}
     for each in shown.statements:
-        kind = each.relation.split()[0]
-        turns[each] = seen[kind] = seen.get(kind, 0) + 1
+        turns[each] = seen[each.kind] = seen.get(each.kind, 0) + 1
     turns[shown.prototype] = 0
     return sorted(shown.statements, key=turns.__getitem__)[:EXAMPLES]
 

@@ -1,5 +1,6 @@
 """Occurrences as they are drawn: their written notes, their place, and how they vary."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,6 +27,11 @@ class Statement:
     def description(self) -> str:
         return "prototype" if self.is_prototype else self.relation
 
+    @property
+    def kind(self) -> str:
+        """The relation without its details: "transposed", "tonal answer"."""
+        return re.split(r",| (?:up|down|diatonically)\b", self.relation)[0]
+
 
 class StatementMaker:
     def __init__(self, score: Score, visible: Mask) -> None:
@@ -33,7 +39,7 @@ class StatementMaker:
         written = score.written
         self._first_written = np.searchsorted(written.row, np.arange(len(score) + 1))
         self._bar, self._beat = bar_and_beat(score, score.onset)
-        self._names_parts = len(set(score.staff_names) - {""}) > 1
+        self._part_names = _part_names(score.staff_names)
         # Labels that start together on one staff share an anchor.
         moment = np.unique(score.onset, return_inverse=True)[1][written.row]
         _, first, group = np.unique(
@@ -84,9 +90,16 @@ class StatementMaker:
     def _place(self, anchor: int) -> str:
         row, staff = self._score.written.row[anchor], self._score.written.staff[anchor]
         beat = round(self._beat[row], 2)
-        part = self._score.staff_names[staff] if self._names_parts else ""
+        part = self._part_names[staff]
         return (
             f"bar {self._bar[row]}"
             + f", beat {beat:g}" * bool(beat != 1)
             + f", {part}" * bool(part)
         )
+
+
+def _part_names(staff_names: tuple[str, ...]) -> list[str]:
+    """What to call each staff in a place; nothing if the score is for one player."""
+    if len(set(staff_names)) == 1 and (staff_names[0] or len(staff_names) <= 2):
+        return [""] * len(staff_names)
+    return [name or f"staff {number}" for number, name in enumerate(staff_names, 1)]

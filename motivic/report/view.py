@@ -45,7 +45,7 @@ class Shown:
     @property
     def forms(self) -> str:
         """Such as "2 exact, 3 transposed"."""
-        kinds = Counter(each.relation.split()[0].rstrip(",") for each in self.statements)
+        kinds = Counter(each.kind for each in self.statements)
         return ", ".join(f"{count} {kind}" for kind, count in kinds.most_common())
 
 
@@ -103,7 +103,7 @@ def make_view(
     analyses: Sequence[Analysis], names: Sequence[str], motifs: Sequence[str], bars: str | None
 ) -> View:
     score = analyses[0].score
-    passages = [_rows_in(score, each) for each in bars.split(",")] if bars else []
+    passages = [_rows_in(score, each) for each in (bars or "").split(",") if each.strip()]
     visible = np.any(passages, axis=0) if passages else np.ones(len(score), bool)
     wanted = [f"M{label}" if label.isdecimal() else label.upper() for label in motifs]
     if wanted:
@@ -174,8 +174,9 @@ def _summary(analysis: Analysis) -> str:
     if "query" in settings:
         matches = len(analysis.patterns[0]) if len(analysis.patterns) else 0
         return f"{counted(matches, 'occurrence')} of {settings['query']}"
-    method, mnid = settings.get("method"), settings.get("mnid", "none")
-    how = f", by {method}" * bool(method) + f" with the {mnid} filter" * (
-        mnid not in ("none", None)
-    )
-    return _found(analysis) + how
+    how = [
+        f"{name}: {value}"
+        for name, value in (("method", settings.get("method")), ("filter", settings.get("mnid")))
+        if value not in ("none", None)
+    ]
+    return _found(analysis) + (f" ({', '.join(how)})" if how else "")

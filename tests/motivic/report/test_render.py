@@ -8,14 +8,14 @@ from lxml import etree
 from matplotlib.image import imread
 
 from motivic.report import render
-from motivic.report.view import PALETTE, make_view
+from motivic.report.view import BAND_PALETTE, PALETTE, make_view
 from scoreio.analysis import Analysis
 from scoreio.build import make_score
 from scoreio.errors import OutputError, ParameterError
 from scoreio.load import load_score
 from scoreio.notation import engraver
 from scoreio.notation.xml_file import XML_ID, parse_xml, remove
-from scoreio.patterns import Patterns
+from scoreio.patterns import Details, Patterns
 from tests.motivic.report.results import EXAMPLE, example, ids_of, result, rows
 from tests.scoreio.notation.scores import told
 
@@ -63,6 +63,35 @@ def test_the_png_has_the_colours_of_the_chosen_motifs_alone():
     pixels = imread(io.BytesIO(render([result()], ".png", motifs=["M2"])))[..., :3]
     codes = np.unique((pixels * 255).round().astype(int) @ [2**16, 2**8, 1])
     assert [int(colour[1:], 16) in codes for colour in PALETTE[:2]] == [False, True]
+
+
+def test_in_the_png_a_section_is_not_hidden_by_another_in_the_same_place():
+    sections = Patterns.from_lists(
+        [[[0, 1]], [range(8)], [range(8)]], [Details(), *[Details("section")] * 2]
+    )
+    pixels = imread(io.BytesIO(render([Analysis(TABLE, sections)], ".png")))[..., :3]
+    codes = (pixels * 255).round().astype(int) @ [2**16, 2**8, 1]
+    widths = [(codes == int(colour[1:], 16)).mean(axis=1).max() for colour in BAND_PALETTE[:2]]
+    assert min(widths) > 0.5
+
+
+def test_occurrences_are_counted_by_kind_and_placed_by_staff_if_parts_have_no_names():
+    trio = make_score(range(4), [1] * 4, [60] * 4, 1, staff=[0, 1, 2, 2])
+    relations = ("exact", "varied", "varied, transposed up a 2nd", "tonal answer up a 5th")
+    patterns = Patterns.from_lists([[[0], [1], [2], [3]]], [Details(relations=relations)])
+    (shown,) = make_view([Analysis(trio, patterns)], (), (), None).panels[0].patterns
+    assert shown.forms == "2 varied, 1 exact, 1 tonal answer"
+    assert shown.statements[1].place.endswith(", staff 2")
+
+
+def test_a_stray_comma_does_not_choose_every_bar():
+    view = make_view([result()], (), (), "9-10,")
+    assert np.flatnonzero(view.visible).tolist() == rows(9, 10, (0, 1)).tolist()
+
+
+def test_results_on_different_scores_are_not_drawn_together():
+    with pytest.raises(ParameterError, match="share one Score"):
+        render([result(), PLAIN], ".png")
 
 
 def test_the_same_result_gives_the_same_page():
