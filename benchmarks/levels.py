@@ -1,10 +1,12 @@
 """The figures for voices, themes and sections: ``python -m benchmarks.levels``.
 
-JKU-PDD's are for the settings that are best on the other four pieces, in all three versions.
+JKU-PDD's are for the settings that are best on the other four pieces, in all three versions,
+and on generated pieces, which count as much.
 """
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -16,6 +18,7 @@ from pipelines.fit_estimators import corpus_scores
 from rpd.levels import Settings, discover_levels
 from rpd.metrics import evaluate
 from rpd.voices import voice_lines
+from scoreio.patterns import Patterns
 from scoreio.score import Score
 
 DATASETS = ("jku-pdd-poly", "jku-pdd-mono", "jku-pdd")
@@ -23,8 +26,7 @@ LEVELS = ("theme", "section")
 GRID = [Settings(*each) for each in product((8, 12, 16), (0.45, 0.6, 0.75), (0.15, 0.22, 0.3))]
 LAYOUTS: tuple[Layout, ...] = ("parts", "keyboard", "bare")
 
-# The tests use the seeds below these.
-SEEDS = range(100, 140)
+SEEDS, SEEDS_FOR_CHOOSING = range(100, 140), range(200, 212)
 
 
 def scores(piece: Piece, settings: Settings) -> tuple[float, float]:
@@ -39,19 +41,30 @@ def precision_and_recall(found: Sequence[np.ndarray], true: Sequence[np.ndarray]
     return [np.max(shared, axis).mean() for axis in (1, 0)] if len(found) else [0, 0]
 
 
+@cache
+def generated_pieces() -> list[Piece]:
+    pieces = []
+    for seed, compose in product(SEEDS_FOR_CHOOSING, (fugue, sonata)):
+        score, planted = compose(seed, LAYOUTS[seed % len(LAYOUTS)])
+        truth = Patterns.from_lists(planted.values())
+        pieces.append(Piece(f"{compose.__name__} {seed}", score, truth, truth.covered(len(score))))
+    return pieces
+
+
 def leave_one_out() -> None:
     pieces = [load_dataset(name) for name in DATASETS]
     table = np.array([[[scores(p, each) for p in dataset] for dataset in pieces] for each in GRID])
     by_piece = table.mean(axis=(1, 3))
-    chosen = (by_piece.sum(axis=1, keepdims=True) - by_piece).argmax(axis=0)
+    generated = np.array([np.mean([scores(p, each) for p in generated_pieces()]) for each in GRID])
+    others = (by_piece.sum(axis=1, keepdims=True) - by_piece) / (by_piece.shape[1] - 1)
+    chosen = (others + generated[:, None]).argmax(axis=0)
     held_out = table[chosen, :, np.arange(len(chosen))].mean(axis=0)
-    print("best on all five:", GRID[by_piece.sum(axis=1).argmax()])
+    print("best with all five:", GRID[(by_piece.mean(axis=1) + generated).argmax()])
     print("chosen without each:", *(GRID[at] for at in chosen), sep="\n  ")
     for at, name in enumerate(DATASETS):
         shipped, worst = table[GRID.index(Settings()), at].mean(0), table[:, at].mean(1).min(0)
-        print(
-            f"{name}: held out {held_out[at].round(3)}, shipped {shipped.round(3)}, worst {worst.round(3)}"
-        )
+        figures = {"held out": held_out[at], "shipped": shipped, "worst setting": worst}
+        print(name, *(f"{label} {each.round(3)}" for label, each in figures.items()), sep=", ")
 
 
 def bach_subject() -> None:

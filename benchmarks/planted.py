@@ -122,7 +122,7 @@ def fugue(seed: int, layout: Layout = "parts") -> tuple[Score, dict[str, list[np
 def sonata(
     seed: int, layout: Layout = "keyboard", *, repeated: bool = False
 ) -> tuple[Score, dict[str, list[np.ndarray]]]:
-    """Two groups over broken chords. Each opens with a theme, twice; the second returns transposed."""
+    """Two groups over broken chords, each opening with a theme; the second returns transposed."""
     rng = np.random.default_rng(seed)
     draft = Draft(rng, (68, 53))
     themes = {name: [*draft.tune(3 * BAR + 8), (3 * BAR + 8, 4, 0)] for name in ("first", "second")}

@@ -6,8 +6,7 @@ There is a set for all of BPS-Motif, and one for each fold that has not seen its
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.optimize import minimize
@@ -17,15 +16,26 @@ from rpd.search import DEFAULT_TOLERANCE, FORMS, Figure, Texture
 from rpd.search.candidates import Shortlist, compare
 from rpd.search.company import chance_of
 from rpd.search.comparison import Comparison
-from rpd.search.matches import closeness_of
+from rpd.search.matches import BEST_VARIED
 from rpd.search.weights import ALL_FOLDS, FORMAT_VERSION, WEIGHTS_FILE, weighted
 from scoreio.arrays import Ints, Mask
 
 HIT = 0.5  # the least cardinality score
-EXTRA_QUERIES = 3  # for each motif, besides its first occurrence
-NEGATIVES = 150  # for each query, in the first model
-FIRST_PENALTY, SECOND_PENALTY = 2.0, 6.0
+EXTRA_QUERIES = 5  # for each motif, besides its first occurrence
+NEGATIVES = 120  # for each query, in the first model
+FIRST_PENALTY, SECOND_PENALTY = 1.5, 6.0
 SHIFTS = np.linspace(0, 2.5, 11)
+
+
+class Examples(NamedTuple):
+    """A row of ``table`` for each path, with a column for each of ``names``."""
+
+    names: list[str]
+    table: np.ndarray
+    is_hit: Mask
+    weight: np.ndarray
+    is_sure: Mask
+    wanted: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,14 +46,13 @@ class Trial:
     ``overlap`` their cardinality score.
     """
 
-    fold: int | None
     comparison: Comparison
     nearest: Ints
     overlap: np.ndarray
     wanted: int
 
     @classmethod
-    def of(cls, fold: int | None, texture: Texture, occurrences: Sequence[np.ndarray]) -> Self:
+    def of(cls, texture: Texture, occurrences: Sequence[np.ndarray]) -> Self:
         comparison = compare(texture, Figure(texture.score, occurrences[0]), FORMS)
         paths, overlaps = comparison.paths, []
         added = paths.added.clip(0)
@@ -51,16 +60,15 @@ class Trial:
             inside = np.isin(paths.row, rows, kind="table")
             shared = paths.total(inside * (1 + added * np.roll(inside, 1)))
             overlaps.append(shared / np.maximum(paths.total(1 + added), len(rows)))
-        return cls(fold, comparison, np.argmax(overlaps, 0), np.max(overlaps, 0), len(overlaps) - 1)
+        return cls(comparison, np.argmax(overlaps, 0), np.max(overlaps, 0), len(overlaps) - 1)
 
     @property
     def weight(self) -> float:
         """So that motifs count about equally, as they do in a mean of F1 scores."""
         return 1 / (self.wanted + 3)
 
-    @cached_property
-    def examples(self) -> tuple[np.ndarray, Mask, np.ndarray]:
-        """For the first model: the best path at each occurrence, and a weighted sample of misses."""
+    def first_examples(self) -> Examples:
+        """The best path at each occurrence, and a weighted sample of the misses."""
         comparison = self.comparison
         best = np.zeros(self.wanted + 1)
         np.maximum.at(best, self.nearest, self.overlap)
@@ -71,13 +79,21 @@ class Trial:
         drawn = np.random.default_rng(0).random(len(chance)) < chance
         kept = is_hit | (drawn & (self.overlap < HIT))
         traits = np.tile(list(comparison.traits.values()), (kept.sum(), 1))
-        return np.hstack((differences[kept], traits)), is_hit[kept], self.weight / chance[kept]
+        names = [*comparison.differences, *comparison.traits]
+        table, weight = np.hstack((differences[kept], traits)), self.weight / chance[kept]
+        return Examples(names, table, is_hit[kept], weight, comparison.is_sure[kept], self.wanted)
 
-    def outcomes(self, shortlist: Shortlist) -> tuple[Mask, Mask]:
-        """Which paths are the first at another occurrence, and which are not the query itself."""
+    def second_examples(self, first: Mapping[str, float]) -> Examples:
+        """The shortlist without the query itself. Only the first path at an occurrence is a hit."""
+        shortlist = Shortlist.of(self.comparison, first)
         found = np.where(self.overlap >= HIT, self.nearest, -1)[shortlist.chosen]
         is_first = np.isin(np.arange(len(found)), np.unique(found, return_index=True)[1])
-        return is_first & (found > 0), found != 0
+        kept = found != 0
+        table = np.array(list(shortlist.measures.values()), np.float32).T[kept]
+        is_hit, is_sure = is_first & (found > 0), self.comparison.is_sure[shortlist.chosen]
+        weight = np.full(len(table), self.weight)
+        names = list(shortlist.measures)
+        return Examples(names, table, is_hit[kept], weight, is_sure[kept], self.wanted)
 
 
 def trials_of(piece: Piece) -> Iterator[Trial]:
@@ -86,14 +102,13 @@ def trials_of(piece: Piece) -> Iterator[Trial]:
         motif.sort(key=lambda rows: rows[0])
         for query in (0, *1 + rng.permutation(len(motif) - 1)[:EXTRA_QUERIES]):
             if len(motif[query]) > 1:
-                yield Trial.of(piece.fold, texture, motif[query:] + motif[:query])
+                yield Trial.of(texture, motif[query:] + motif[:query])
 
 
-def logistic(
-    names: Sequence[str], examples: Sequence[tuple], penalty: float, negative: int = 0
-) -> dict[str, float]:
-    """Regression on (measures, labels, weights). The first ``negative`` weights stay below 0."""
-    table, label, weight = map(np.concatenate, zip(*examples, strict=True))
+def logistic(examples: Sequence[Examples], penalty: float, negative: int = 0) -> dict[str, float]:
+    """Regression with a penalty on the squared weights. The first ``negative`` stay below 0."""
+    names = examples[0].names
+    table, label, weight = (np.concatenate([each[at] for each in examples]) for at in (1, 2, 3))
     centre, spread = table.mean(axis=0), table.std(axis=0) + 1e-6
     table = np.column_stack(((table - centre) / spread, np.full(len(table), 3))).astype(np.float32)
     penalties = np.append(np.full(len(names), penalty), 0)
@@ -110,35 +125,43 @@ def logistic(
     return dict(zip(names, weights, strict=True)) | {"bias": 3 * best[-1] - weights @ centre}
 
 
-def fit(trials: Sequence[Trial]) -> dict[str, Mapping[str, float]]:
-    """Both models, with the second's bias set for the best mean F1 at the default tolerance."""
-    sample = trials[0].comparison
-    names = [*sample.differences, *sample.traits]
-    examples = [trial.examples for trial in trials]
-    first = logistic(names, examples, FIRST_PENALTY, len(sample.differences))
-
-    shortlists = [Shortlist.of(trial.comparison, first) for trial in trials]
-    outcomes = [trial.outcomes(each) for trial, each in zip(trials, shortlists, strict=True)]
-    examples = []
-    for trial, shortlist, (is_hit, counts) in zip(trials, shortlists, outcomes, strict=True):
-        table = np.array(list(shortlist.measures.values()), np.float32).T[counts]
-        examples.append((table, is_hit[counts], np.full(len(table), trial.weight)))
-    second = logistic(list(shortlists[0].measures), examples, SECOND_PENALTY)
-
+def calibrated(weights: Mapping[str, float], examples: Sequence[Examples]) -> dict[str, float]:
+    """With the bias that gives the best mean F1 at the default tolerance."""
     f1 = np.zeros(len(SHIFTS))
-    for trial, shortlist, (is_hit, counts) in zip(trials, shortlists, outcomes, strict=True):
-        logit = weighted(second, shortlist.measures)
-        for at, shift in enumerate(SHIFTS):
-            kept = closeness_of(shortlist, logit + shift) >= 1 - DEFAULT_TOLERANCE
-            f1[at] += 2 * (kept & is_hit).sum() / ((kept & counts).sum() + trial.wanted)
-    second["bias"] += SHIFTS[f1.argmax()]
-    return {"first": first, "second": second}
+    for each in examples:
+        logit = weighted(weights, dict(zip(each.names, each.table.T, strict=True)))
+        closeness = BEST_VARIED * chance_of(logit + SHIFTS[:, None])
+        kept = each.is_sure | (closeness >= 1 - DEFAULT_TOLERANCE)
+        f1 += 2 * (kept & each.is_hit).sum(axis=1) / (kept.sum(axis=1) + each.wanted)
+    return {**weights, "bias": weights["bias"] + SHIFTS[f1.argmax()]}
+
+
+def fit(pieces: Sequence[Piece], folds: Sequence[int | None]) -> list[dict[str, dict[str, float]]]:
+    """Both models for each fold that is left out. Trials are made twice, to save gigabytes."""
+    first_examples = []
+    for piece in pieces:
+        for trial in trials_of(piece):
+            first_examples.append((piece.fold, trial.first_examples()))
+    negative = len(trial.comparison.differences)
+    firsts = {
+        fold: logistic([each for of, each in first_examples if of != fold], FIRST_PENALTY, negative)
+        for fold in folds
+    }
+    examples: dict[int | None, list[Examples]] = {fold: [] for fold in folds}
+    for piece in pieces:
+        for trial in trials_of(piece):
+            for fold in set(folds) - {piece.fold}:
+                examples[fold].append(trial.second_examples(firsts[fold]))
+    return [
+        {"first": firsts[fold], "second": calibrated(logistic(each, SECOND_PENALTY), each)}
+        for fold, each in examples.items()
+    ]
 
 
 def main() -> None:
-    trials = [trial for piece in load_dataset("bps-motif") for trial in trials_of(piece)]
-    folds = [None, *sorted({trial.fold or 0 for trial in trials})]
-    fitted = [fit([trial for trial in trials if trial.fold != fold]) for fold in folds]
+    pieces = load_dataset("bps-motif")
+    folds = [None, *sorted({piece.fold or 0 for piece in pieces})]
+    fitted = fit(pieces, folds)
     lines = [
         f'"version": {FORMAT_VERSION}',
         f'"folds": {json.dumps([ALL_FOLDS, *map(str, folds[1:])])}',

@@ -43,7 +43,8 @@ Forms = Annotated[
     Option(
         "--forms",
         metavar="FORMS",
-        help="exact, transposed, diatonic, inverted, augmented, varied, several with commas, or all.",
+        help="exact, transposed, diatonic, inverted, augmented, varied, several with commas, "
+        "or all.",
         rich_help_panel=_PANEL,
     ),
 ]

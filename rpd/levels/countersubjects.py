@@ -25,7 +25,7 @@ def countersubject(texture: Texture, entries: Sequence[Ints], taken: Mask) -> In
     order = np.lexsort((place, entry))
     entry, place = entry[order], place[order]
 
-    # A link leads from a place to the next. It is shared if it is, with a neighbour, in other entries.
+    # A link leads from a place to the next. Other entries share it if they have a neighbour too.
     is_free = ~(
         taken[lines.row[place]] | taken[np.roll(lines.row, -1)[place]] | lines.is_last[place]
     )

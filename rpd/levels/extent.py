@@ -12,14 +12,12 @@ from rpd.search.figure import Figure
 from rpd.search.paths import Paths
 from rpd.search.texture import LINE_SPACING, Texture
 from scoreio.arrays import Ints
-from scoreio.lines import blend
 
 LEAST_NOTES = 5
 
 _FOLLOWING = Limits(slack=1.0, rate=0.15, late=0, least=LEAST_NOTES - 1, unfinished=0.3)
 _USUAL_BARS, _BARS_SPREAD = 3.5, 0.8
 _ENOUGH_BITS, _ENOUGH_RETURNS, _ENOUGH_NOTES, _ENOUGH_PITCHES = 45, 6, 7, 5
-_SAID_BEFORE = 0.25
 
 # A subject's value grows by up to this factor as its entries come to fill this share of the piece.
 _SUBJECT, _PERVASIVE = 3.0, 0.3
@@ -96,12 +94,9 @@ class Extent:
     @cached_property
     def _bits(self) -> np.ndarray:
         """How much the melody says. What it has said before counts for little."""
-        lines, places, figure = self.opening.lines, self.opening.places[:-1], self._figure
-        bits = sum(self.texture.surprise(np.diff(figure.time), np.diff(figure.step)))
-        link = blend(lines.gap[places], np.diff(figure.step))
-        weight = np.full(len(link), _SAID_BEFORE)
-        weight[np.unique(blend(link, np.roll(link, 1)), return_index=True)[1]] = 1
-        return np.concatenate(([0], np.cumsum(bits * weight)))
+        figure = self._figure
+        rhythm, melody = self.texture.surprise(np.diff(figure.time), np.diff(figure.step))
+        return np.concatenate(([0], np.cumsum((rhythm + melody) * figure.novelty)))
 
     @cached_property
     def _prominence(self) -> np.ndarray:

@@ -103,7 +103,7 @@ def _seeds(texture: Texture, shortest: int) -> Ints:
 def _one_turn(tick: Ints, start: int, agreement: np.ndarray, lag: int) -> tuple[int, int]:
     """Of a repeat that runs into its own return, how many chords to skip and how many to keep.
 
-    The most faithful turn is kept; among equals, one that follows a long note or an end of the piece.
+    The most faithful turn is kept; among equals, one after a long note or at an end of the piece.
     """
     times = tick[start : start + len(agreement)]
     stops = np.searchsorted(times, times + lag)

@@ -18,5 +18,5 @@ class Settings:
     """
 
     section_bars: float = 12
-    theme_share: float = 0.75
-    variation: float = 0.15
+    theme_share: float = 0.6
+    variation: float = 0.22

@@ -26,12 +26,11 @@ def statements_of(texture: Texture, melody: Ints, variation: float, taken: Mask)
         [align(texture, figure, limits, inverted=way) for way in (False, True)]
         + [align(texture, figure, strictly, inverted=way, rescaled=True) for way in (False, True)]
     )
-    is_altered = (paths.direction < 0) | paths.is_rescaled
-    evidence = Comparison(texture, figure, paths).evidence
-    is_own = paths.total(paths.row == melody[paths.index]) == size
+    comparison = Comparison(texture, figure, paths)
+    is_altered, is_own = paths.is_altered, comparison.is_itself
     is_return = (
         (paths.cost <= variation * size * np.where(is_altered, 0.65, 1))
-        & (evidence >= np.where(is_altered, _ALTERED_BITS, _PLAIN_BITS))
+        & (comparison.evidence >= np.where(is_altered, _ALTERED_BITS, _PLAIN_BITS))
         & (2 * paths.total(taken[paths.row]) < paths.sizes)
     )
     distance = np.where(is_own, -1, paths.cost + 0.3 * is_altered)[is_return | is_own]

@@ -1,6 +1,6 @@
 """Themes: complete melodic statements that return."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np

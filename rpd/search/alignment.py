@@ -59,34 +59,40 @@ class _States(NamedTuple):
 
 
 def align(
-    texture: Texture, figure: Figure, limits: Limits, *, inverted: bool, rescaled: bool = False
+    texture: Texture,
+    figure: Figure,
+    limits: Limits,
+    *,
+    inverted: bool,
+    rescaled: bool = False,
+    also_complete: bool = False,
 ) -> Paths:
     """The cheapest path from each row, where it is within ``limits``.
 
     A ``rescaled`` path is faster or slower than the melody throughout, as its first two notes are.
+    With ``also_complete``, a path that stops early is given beside one that goes on to the end.
     """
     sign = -1 if inverted else 1
     melody = _Melody(figure.time, sign * figure.pitch, sign * figure.step, figure.timed, rescaled)
     # Only the pages that are written to are ever allocated.
     room = len(figure) * len(texture.score)
     states = _States(*np.empty((4, room), np.int32), *np.empty((2, room), np.float32))
-    ends, cost = _advance(texture.graph, melody, limits, states)
-    reached = np.flatnonzero(ends >= 0)
-    ends = ends[reached]
+    best, complete = _advance(texture.graph, melody, limits, states)
+    ends = np.union1d(best, complete) if also_complete else np.unique(best)
+    ends = ends[ends >= 0]
+    cost = states.cost[ends] + (len(figure) - 1 - states.index[ends]) * limits.unfinished
     notes = _trace(texture.graph, states, ends)
-    return Paths(*notes, cost[reached], states.speed[ends], np.full(len(ends), sign))
+    return Paths(*notes, cost, states.speed[ends], np.full(len(ends), sign))
 
 
 @kernel
-def _advance(
-    graph: Graph, melody: _Melody, limits: Limits, states: _States
-) -> tuple[Ints, np.ndarray]:
-    """For each starting row, the state in which its best path ends, or -1, and that path's cost."""
+def _advance(graph: Graph, melody: _Melody, limits: Limits, states: _States) -> tuple[Ints, Ints]:
+    """For each first row, the state that ends its best path, and its best complete one, or -1."""
     size, rows = len(melody.time), len(graph.time)
-    latest, ends = np.empty(rows, np.int64), np.empty(rows, np.int64)
-    totals = np.empty(rows)
+    latest, totals = np.empty(rows, np.int64), np.empty(rows)
+    best, complete = np.empty(rows, np.int64), np.empty(rows, np.int64)
     for row in range(rows):
-        latest[row], ends[row], totals[row] = -1, -1, np.inf
+        latest[row], best[row], complete[row], totals[row] = -1, -1, -1, np.inf
     options = np.empty(256, np.int64)
     count = last_level = level_before = 0
     for index in range(size):
@@ -123,14 +129,19 @@ def _advance(
                 if latest[new] < level:
                     latest[new], count = count, count + 1
                 _store(states, latest[new], new, index, state, states.origin[state], cost, speed)
-        if index + 1 >= limits.least:
-            for state in range(level, count):
-                total = states.cost[state] + (size - 1 - index) * limits.unfinished
-                origin = states.origin[state]
-                if total <= totals[origin] and (size == 1 or states.previous[state] >= 0):
-                    ends[origin], totals[origin] = state, total
+        for state in range(level if index + 1 >= limits.least else count, count):
+            if size > 1 and states.previous[state] < 0:
+                continue
+            total = states.cost[state] + (size - 1 - index) * limits.unfinished
+            origin = states.origin[state]
+            if total <= totals[origin]:
+                best[origin], totals[origin] = state, total
+            if index == size - 1 and (
+                complete[origin] < 0 or total < states.cost[complete[origin]]
+            ):
+                complete[origin] = state
         level_before, last_level = last_level, level
-    return ends, totals
+    return best, complete
 
 
 @inner

@@ -1,7 +1,7 @@
 """The places that might hold a figure, and a first judgement of each."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, Self, get_args
 
@@ -19,6 +19,7 @@ from scoreio.arrays import Ints, Mask
 Form = Literal["exact", "transposed", "diatonic", "inverted", "augmented", "varied"]
 FORMS: tuple[Form, ...] = get_args(Form)
 
+_ANY_RHYTHM = 0.35  # the cost for each note of a path that ignores the figure's rhythm
 _HOPELESS_LOGIT = -6
 
 
@@ -27,7 +28,11 @@ def compare(texture: Texture, figure: Figure, forms: Collection[Form]) -> Compar
     size = len(figure)
     loose = Limits(1.3, 0.45, min(3, size // 4), max(min(size, 3), (size + 1) // 2), 0.6)
     close = Limits(0.9, 0.28, 0, size - size // 4, 0.6)
-    parts = [align(texture, figure, loose, inverted=False)]
+    parts = [align(texture, figure, loose, inverted=False, also_complete=True)]
+    if figure.timed and size > 3:
+        strict = close._replace(slack=0.5, rate=0.15)
+        free = align(texture, replace(figure, timed=False), strict, inverted=False)
+        parts.append(replace(free, cost=free.cost + _ANY_RHYTHM * size))
     directions = [False]
     if "inverted" in forms and np.ptp(figure.pitch):
         directions.append(True)

@@ -43,7 +43,7 @@ def company(
     first, last = paths.row[paths.first], paths.row[paths.last]
     start, stop = (texture.graph.time[rows][:, None] / bar[first[0]] for rows in (first, last))
     since = (start - start[:_WITNESSES].T).astype(np.float32)
-    together = (start < stop[:_WITNESSES].T) & (start[:_WITNESSES].T < stop)
+    together = (start < stop[:_WITNESSES].T) & (stop > start[:_WITNESSES].T)
     span = max(float(stop[0, 0] - start[0, 0]), 0.5)
     unlike = melody + contour + 3 * rhythm
     kinships = {

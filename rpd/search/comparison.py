@@ -33,6 +33,8 @@ class Comparison:
 
     def rows_of(self, path: int) -> Ints:
         """The notes of a path, with those that ornament it and those of the figure's chords."""
+        if self.is_itself[path]:
+            return self.figure.rows
         rows, below = self.paths.filled_rows(path, self.texture), self.rows_below[path]
         return np.union1d(rows, below[below >= 0]) if len(below) else rows
 
@@ -45,7 +47,13 @@ class Comparison:
             flaws |= self._rhythm_error > 0
         in_one_voice = self._per_link(paths.added == OTHER_VOICE) <= 0.25
         is_whole = (paths.sizes == len(self.figure)) & (self.chords_missing == 0)
-        return is_whole & in_one_voice & (paths.total(flaws) == 0)
+        return (is_whole & in_one_voice & (paths.total(flaws) == 0)) | self.is_itself
+
+    @cached_property
+    def is_itself(self) -> Mask:
+        """For each path, whether it is the very rows of a figure from this score."""
+        same = self.paths.total(self.paths.row == self.figure.melody[self.paths.index])
+        return (same == len(self.figure)) & self._is_own
 
     @cached_property
     def is_chromatic(self) -> Mask:
@@ -72,10 +80,11 @@ class Comparison:
         """For each path, whether its notes alone make it a match, whatever surrounds them."""
         paths, figure = self.paths, self.figure
         is_near = (paths.cost <= _SURE_COST * len(figure)) & (self.chords_missing < 0.25)
-        is_literal = self.is_chromatic & (paths.direction > 0) & ~paths.is_rescaled
+        is_literal = self.is_chromatic & ~paths.is_altered
         is_literal &= (len(figure.rows) > 3) | self.is_exact | (self.evidence > 0)
         is_wanted = self.is_strict & (is_literal | (not figure.timed))
-        return is_wanted | (is_near & (self.evidence >= _SURE_BITS))
+        bits = _SURE_BITS * np.where(paths.is_altered & ~self.is_strict, 2, 1)
+        return is_wanted | (is_near & (self.evidence >= bits))
 
     @cached_property
     def rows_below(self) -> Ints:
@@ -119,7 +128,7 @@ class Comparison:
         """The cheapest path; among equals, one at the figure's own pitch, on top, and early."""
         paths, texture = self.paths, self.texture
         first = paths.row[paths.first]
-        cost = paths.cost + self.chords_missing + 0.5 * ((paths.direction < 0) | paths.is_rescaled)
+        cost = paths.cost + self.chords_missing + 0.5 * paths.is_altered
         is_moved = texture.score.pitch[first] != self.figure.pitch[0]
         return int(np.lexsort((first, ~texture.is_top[first], is_moved, cost))[0])
 
@@ -132,9 +141,9 @@ class Comparison:
     def traits(self) -> dict[str, float]:
         """How easily the figure is matched by chance in this score."""
         paths, (_, bar, _) = self.paths, self.texture.metre
-        is_plain = (paths.direction > 0) & ~paths.is_rescaled
-        on_top = ~self.texture.is_staff_top[paths.row]
-        flaws = paths.total((self._rhythm_error > 0) | (paths.added != 0) | on_top)
+        is_plain = ~paths.is_altered
+        is_inner = ~self.texture.is_staff_top[paths.row]
+        flaws = paths.total((self._rhythm_error > 0) | (paths.added != 0) | is_inner)
         same_rhythm = is_plain & (paths.sizes == len(self.figure)) & (flaws == 0)
         rhythm, melody = (bits.sum() / max(len(bits), 1) for bits in self._bits)
         return {
@@ -177,7 +186,7 @@ class Comparison:
     def _in_setting(self) -> Measures:
         """Where a path lies in the bar, and how it is set off from the notes before and after."""
         paths, model = self.paths, self.model
-        (before, after), (since, bar, beat) = self.texture.links, self.texture.metre
+        (before, after), (since, bar, _) = self.texture.links, self.texture.metre
         first, last = paths.row[paths.first], paths.row[paths.last]
         shift = since[first] - self._time[paths.index[paths.first]] * paths.speed - since[model[0]]
         measures: Measures = {
@@ -281,7 +290,8 @@ class Comparison:
 
     @cached_property
     def _bits(self) -> tuple[np.ndarray, np.ndarray]:
-        return self.texture.surprise(np.diff(self._time), np.diff(self.figure.step))
+        rhythm, melody = self.texture.surprise(np.diff(self._time), np.diff(self.figure.step))
+        return rhythm * self.figure.novelty, melody * self.figure.novelty
 
     @cached_property
     def _matched_bits(self) -> tuple[np.ndarray, np.ndarray]:

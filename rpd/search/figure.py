@@ -9,7 +9,10 @@ import numpy as np
 from rpd.search.texture import Crotchets
 from rpd.voices import top_lines
 from scoreio.arrays import Ints
+from scoreio.lines import blend
 from scoreio.score import Score
+
+_SAID_BEFORE = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +50,14 @@ class Figure:
         """Of each note of the melody, from the first."""
         onset = self.score.onset[self.melody]
         return (onset - onset[0]) / self.score.ticks_per_crotchet
+
+    @cached_property
+    def novelty(self) -> np.ndarray:
+        """For each link of the melody: 1, or less if it and the link before only come again."""
+        link = blend(np.diff(self.score.onset[self.melody]), np.diff(self.step))
+        novelty = np.full(len(link), _SAID_BEFORE)
+        novelty[np.unique(blend(link, np.roll(link, 1)), return_index=True)[1]] = 1
+        return novelty
 
     @cached_property
     def pitch(self) -> Ints:

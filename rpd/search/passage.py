@@ -80,7 +80,8 @@ class Passage:
         voice = _voices_from_top(score)
         if number > voice.max() + 1:
             raise ParameterError(
-                f"{score.name}: the query's passage has no voice {number}; its last is {voice.max() + 1}"
+                f"{score.name}: the query's passage has no voice {number}; "
+                f"its last is {voice.max() + 1}"
             )
         return score.select_written(voice == number - 1)
 

@@ -55,6 +55,11 @@ class Paths:
     def is_rescaled(self) -> Mask:
         return np.abs(self.speed - 1) > SAME_TIME
 
+    @property
+    def is_altered(self) -> Mask:
+        """Whether each path is inverted or at another speed."""
+        return (self.direction < 0) | self.is_rescaled
+
     def total(self, values: np.ndarray) -> np.ndarray:
         """The sum, for each path, of a value for each note."""
         return np.bincount(self.owner, values, len(self))

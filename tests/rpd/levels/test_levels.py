@@ -1,0 +1,137 @@
+import numpy as np
+import pytest
+
+from benchmarks.levels import DATASETS, precision_and_recall, scores
+from benchmarks.planted import BAR, Draft, fugue, sonata
+from pipelines.datasets import load_dataset
+from pipelines.datasets.variants import bare
+from rpd.levels import Settings, discover_levels
+from scoreio.build import make_score
+from tests.rpd.scores import as_lists, random_score
+
+BOTH = ("theme", "section")
+
+
+@pytest.mark.parametrize("layout", ["parts", "keyboard", "bare"])
+def test_a_fugues_subject_comes_first_whole_and_then_its_counter_subject(layout):
+    figures = []
+    for score, planted in (fugue(seed, layout) for seed in range(8)):
+        themes = [*discover_levels(score, ["theme"]), [], []]
+        figures.append(list(map(precision_and_recall, themes, planted.values())))
+    subject, counter_subject = np.mean(figures, axis=0)
+    assert subject.min() > 0.9
+    assert counter_subject.min() > 0.7
+
+
+def test_entries_are_named_for_what_they_are():
+    score, planted = fugue(0)
+    themes = discover_levels(score, ["theme"])
+    assert as_lists(themes)[0] == [rows.tolist() for rows in planted["subject"]]
+    relations = themes.details[0].relations
+    assert relations[0] == "exact"
+    assert relations[1].startswith("tonal answer")
+    assert relations.count("inverted") == 1
+    assert relations[-1].startswith("augmented")
+
+
+@pytest.mark.parametrize("repeated", [False, True])
+@pytest.mark.parametrize("layout", ["keyboard", "bare"])
+def test_a_sonatas_themes_and_groups_are_found_at_their_levels(layout, repeated):
+    score, planted = sonata(1, layout, repeated=repeated)
+    for name, true in planted.items():
+        patterns = discover_levels(score, ["theme" if "theme" in name else "section"])
+        assert max(min(precision_and_recall(each, true)) for each in patterns) > 0.85, name
+
+
+def form(letters, bars=8):
+    """A melody over a bass. A small letter is its capital's section, transposed and varied."""
+    draft = Draft(np.random.default_rng(3), (68, 53))
+    tunes = {
+        name: [draft.tune(bars * BAR) for _ in range(2)] for name in sorted(set(letters.upper()))
+    }
+    for turn, letter in enumerate(letters):
+        for voice, tune in enumerate(tunes[letter.upper()]):
+            if letter.islower():
+                tune = [(*time, step + 3 + (at % 9 == 4)) for at, (*time, step) in enumerate(tune)]
+            draft.put(voice, turn * bars * BAR, tune, draft.centres[voice])
+    return draft.finish("keyboard")[0]
+
+
+@pytest.mark.parametrize(
+    ("letters", "expected"),
+    [
+        ("AABB", {(8, 0, 8), (8, 16, 24)}),
+        ("ABCa", {(8, 0, 24)}),
+        ("ABACA", {(8, 0, 16, 32)}),
+        ("AAAA", {(8, 0, 8, 16, 24), (16, 0, 16)}),
+        ("AABBCAB", {(8, 0, 8, 40), (8, 16, 24, 48), (16, 8, 40)}),
+        ("ABCD", set()),
+    ],
+)
+def test_sections_follow_the_form(letters, expected):
+    """Each is given as its length in bars, then the bar at which each occurrence starts."""
+    score = form(letters)
+    found = {
+        (
+            round(np.ptp(score.onset[each[0]]) / BAR + 0.2),
+            *(round(score.onset[x[0]] / BAR) for x in each),
+        )
+        for each in discover_levels(score, ["section"])
+    }
+    assert found == expected
+
+
+def test_adding_a_level_changes_no_other():
+    score, _ = sonata(0, repeated=True)
+    themes, sections = (discover_levels(score, [level]) for level in BOTH)
+    both = discover_levels(score, ("motif", *BOTH))
+    assert as_lists(both) == as_lists(themes) + as_lists(sections)
+    assert both.details == themes.details + sections.details
+    assert not len(discover_levels(score, ["motif"]))
+
+
+def test_the_key_the_starting_time_and_the_time_unit_do_not_matter():
+    score, _ = fugue(2)
+    written, bars = score.written, score.bars
+    moved = make_score(
+        3 * score.onset[written.row] + 480,
+        3 * written.duration,
+        score.pitch[written.row] + 2,
+        3 * score.ticks_per_crotchet,
+        morphetic=score.morphetic[written.row] + 1,
+        staff=written.staff,
+        bars=type(bars)(**vars(bars) | {"start": 3 * bars.start + 480, "length": 3 * bars.length}),
+    )
+    assert as_lists(discover_levels(moved, BOTH)) == as_lists(discover_levels(score, BOTH))
+
+
+ODD_SCORES = [
+    make_score([0], [1], [60], 1),
+    make_score([0, 10**9], [1, 1], [60, 62], 1),
+    make_score(np.arange(500), np.ones(500), np.full(500, 60), 1),
+    make_score(np.repeat(np.arange(20), 88), np.ones(1760), np.tile(np.arange(21, 109), 20), 1),
+    *map(random_score, range(20)),
+]
+
+
+@pytest.mark.parametrize("score", ODD_SCORES)
+def test_odd_scores_give_only_patterns_that_return(score):
+    patterns = discover_levels(score, BOTH)
+    for occurrences, details in zip(patterns, patterns.details, strict=True):
+        assert len(occurrences) == len(details.relations) > 1
+        assert details.relations[details.prototype] == "exact"
+
+
+@pytest.mark.parametrize(
+    ("name", "floors"), zip(DATASETS, [(0.65, 0.6), (0.65, 0.6), (0.58, 0.52)], strict=True)
+)
+def test_jku_pdd(shared, name, floors):
+    pieces = load_dataset(name, shared / "data")
+    assert (np.mean([scores(piece, Settings()) for piece in pieces], axis=0) >= floors).all()
+
+
+def test_the_first_theme_of_the_bach_fugue_is_its_subject(shared):
+    piece = load_dataset("jku-pdd-poly", shared / "data")[0]
+    for score in (piece.score, bare(piece).score):
+        first = discover_levels(score, ["theme"])[0]
+        assert min(precision_and_recall(first, piece.truth[0])) >= 0.85

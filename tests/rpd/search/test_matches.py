@@ -1,0 +1,139 @@
+import numpy as np
+import pytest
+
+from benchmarks.planted import Draft, fugue
+from benchmarks.search import exact_transpositions
+from rpd.search import Figure, Texture, find_matches, matches
+from rpd.search.query import parse_query
+from rpd.search.weights import shipped_weights
+from scoreio.build import make_score
+from scoreio.errors import LimitError, ParameterError
+
+MOTIF = [(0, 3, 0), (3, 1, 4), (4, 2, 3), (6, 1, 1), (7, 1, 2), (8, 4, -2), (12, 2, 0), (14, 2, -1)]
+QUERY = "C4:3/4 G4:1/4 F4:1/2 D4:1/4 E4 A3:1 C4:1/2 B3"
+
+# Each form's voice, first morphetic pitch and notes.
+FORMS = {
+    "exact": (1, 60, MOTIF),
+    "transposed": (2, 46, MOTIF),
+    "diatonic": (0, 69, MOTIF),
+    "inverted": (1, 61, [(onset, length, -step) for onset, length, step in MOTIF]),
+    "augmented": (2, 50, [(2 * onset, 2 * length, step) for onset, length, step in MOTIF]),
+    "changed note": (1, 60, [*MOTIF[:5], (8, 4, -1), *MOTIF[6:]]),
+    "ornamented": (0, 67, [*MOTIF[:5], (8, 2, -2), (10, 2, -1), *MOTIF[6:]]),
+}
+
+
+def trio(layout="parts", seed=0):
+    """Every form once, among free counterpoint."""
+    draft = Draft(np.random.default_rng(seed), (70, 60, 48))
+    for turn, (name, (voice, step, notes)) in enumerate(FORMS.items()):
+        draft.put(voice, 16 + 48 * turn, notes, step, name)
+    for voice in range(3):
+        draft.fill(voice, 0, 48 * len(FORMS) + 16)
+    score, planted = draft.finish(layout)
+    return Texture(score), {tuple(rows): name for name, (rows,) in planted.items()}
+
+
+def found(texture, planted, query=QUERY, **options):
+    results = find_matches(texture, parse_query(query), **options)
+    return [planted.get(tuple(match.rows), "unplanted") for match in results]
+
+
+@pytest.mark.parametrize("layout", ["parts", "keyboard"])
+def test_finds_every_form_in_every_voice_ranked_by_closeness(layout):
+    names = found(*trio(layout))
+    assert names[:3] == ["exact", "transposed", "diatonic"]
+    assert sorted(names) == sorted(FORMS)
+
+
+def test_finds_every_strict_form_without_staves_spelling_or_bars():
+    assert found(*trio("bare"), tolerance=0.1) == list(FORMS)[:5]
+
+
+def test_tolerance_admits_ever_more():
+    texture, planted = trio()
+    results = [found(texture, planted, tolerance=each) for each in (0, 0.1, 0.5, 1)]
+    assert results[0] == ["exact"]
+    assert results[1] == list(FORMS)[:5]
+    assert results[3][: len(FORMS)] == results[2]
+    assert len(results[3]) > len(FORMS)
+
+
+@pytest.mark.parametrize("form", ["exact", "transposed", "diatonic", "inverted", "augmented"])
+def test_one_form_can_be_asked_for(form):
+    assert found(*trio(), forms=[form]) == [form]
+
+
+def test_names_without_durations_match_any_rhythm():
+    names = found(*trio(), query="C4 G4 F4 D4 E4 A3 C4 B3", tolerance=0.1)
+    assert sorted(names) == sorted(list(FORMS)[:5])
+
+
+def test_a_figure_that_is_not_there_has_no_match():
+    assert found(*trio(), query="C4:1/3 F#5 C#4 B5:2 Eb3:1/3 A5") == []
+
+
+def test_a_figure_is_followed_from_one_instrument_to_another():
+    draft = Draft(np.random.default_rng(0), (76, 60, 60))
+    draft.put(1, 16, MOTIF[:4], 60)
+    draft.put(2, 16, MOTIF[4:], 60)
+    draft.fill(0, 0, 64)
+    score, _ = draft.finish("parts")
+    (match,) = find_matches(Texture(score), parse_query(QUERY), 0)
+    assert score.staff[match.rows].tolist() == [1] * 4 + [2] * 4
+
+
+def test_a_doubling_counts_once_on_a_keyboard_and_for_each_instrument_in_an_ensemble():
+    figure = parse_query(QUERY)
+    onset, duration, pitch = figure.score.onset, figure.score.duration, figure.score.pitch
+    notes = np.tile(onset, 2), np.tile(duration, 2), np.append(pitch, pitch - 12), 4
+    for names, count in {("Piano", "Piano"): 1, ("Violin", "Cello"): 2}.items():
+        score = make_score(*notes, staff=np.repeat([0, 1], len(onset)), staff_names=names)
+        assert len(find_matches(Texture(score), figure)) == count
+
+
+def test_chords_are_matched_whole():
+    score = parse_query("C4+E4+G4:1 B3+D4+G4 r G4 G4 r D4+F#4+A4 C#4+E4+A4").score
+    results = find_matches(Texture(score), parse_query("C4+E4+G4:1 B3+D4+G4"))
+    assert [match.rows.tolist() for match in results] == [list(range(6)), list(range(8, 14))]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_exact_transposition_is_missed(seed):
+    score, planted = fugue(seed)
+    texture, figure = Texture(score), Figure(score, planted["subject"][0][:6])
+    expected = {tuple(match.rows) for match in exact_transpositions(texture, figure)}
+    results = find_matches(texture, figure, forms=["exact", "transposed"])
+    assert {tuple(match.rows) for match in results} == expected
+    assert len(expected) > 1
+
+
+@pytest.mark.parametrize("query", ["C4 D4", "C4:1 C4 C4", "C4+E4", "C4+E4:1 D4"])
+@pytest.mark.parametrize(
+    "notes",
+    [
+        ([0], [1], [60]),
+        ([0, 10**9], [1, 1], [60, 62]),
+        (np.arange(300), np.ones(300), np.full(300, 60)),
+        (np.repeat(np.arange(4), 88), np.ones(352), np.tile(np.arange(21, 109), 4)),
+    ],
+    ids=["one note", "far apart", "one pitch", "clusters"],
+)
+def test_odd_scores_give_sound_matches(notes, query):
+    score = make_score(*notes, 1, staff=0)
+    for match in find_matches(Texture(score), parse_query(query), 1):
+        assert 0 <= match.closeness <= 1
+        assert (np.diff(match.rows) > 0).all()
+
+
+def test_too_long_a_query_is_refused_with_the_way_out(monkeypatch):
+    monkeypatch.setattr(matches, "MAX_STATES", 100)
+    with pytest.raises(LimitError, match="shorten it"):
+        found(*trio())
+
+
+def test_each_fold_has_weights_of_its_own():
+    assert len({shipped_weights(fold).second["bias"] for fold in (None, *range(5))}) == 6
+    with pytest.raises(ParameterError, match="from 0 to 4"):
+        shipped_weights(5)
