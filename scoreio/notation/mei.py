@@ -151,7 +151,8 @@ class _Reader:
                     for placed in layer.placed
                     if placed.duration and (pitch := _pitch(placed.note, staff))
                 ]
-            is_bar_rest = not layer.placed and layer.now == 4 and len(music) == 1 and staff.metre
+            is_semibreve_rest = not layer.placed and layer.now == 4
+            is_bar_rest = is_semibreve_rest and staff.metre and len(music.xpath("rest|space")) == 1
             measure.length = max(measure.length, ZERO if is_bar_rest else layer.now)
         measure.metre = measure.metre or staff.metre
 

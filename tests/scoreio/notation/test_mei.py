@@ -111,3 +111,10 @@ def test_signs_that_no_note_follows_are_pointed_out(tmp_path, staff, controls, d
 def test_refusals_name_the_cause(tmp_path, section, cause):
     with pytest.raises(InputError, match=cause):
         read(tmp_path, mei(section))
+
+
+def test_a_semibreve_rest_fills_a_short_bar_even_beside_a_clef(tmp_path):
+    rest = measure('<rest dur="1"/><clef shape="F" line="4"/>')
+    assert (
+        told(read(tmp_path, mei(rest + measure('<note pname="c" oct="4" dur="2"/>')))) == "C4@2+2"
+    )
