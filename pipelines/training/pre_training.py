@@ -56,7 +56,7 @@ class PreTrainingProcedure(Settings, frozen=True):
         network = MaskedMidiBert(self.model, self.drawn_share)
         pieces = [network.examples(score) for score in scores.values()]
         generator = np.random.default_rng(self.fit.seed)
-        generator.shuffle(pieces)  # type: ignore[arg-type]
+        generator.shuffle(pieces)
         held_out = int(self.held_out_share * len(pieces))
         validation, training = (
             [window for piece in part for window in piece]
