@@ -23,6 +23,9 @@ from scoreio.files import write_whole
 FORMAT_VERSION = 1
 FOLDS = 5
 
+# A model trained on the pieces of every fold, which takes the place of their average.
+ALL_PIECES_FILE = "all.safetensors"
+
 # Each class offers `from_checkpoints(paths, device)` and `shipped(fold, device)`.
 FILTERS = {
     "cnn": "mnid.cnn:CnnFilter",
@@ -143,7 +146,7 @@ def _read_safetensors(path: Path) -> tuple[Header, dict[str, Tensor]]:
 def _digest(tensors: Mapping[str, Tensor]) -> str:
     digest = hashlib.sha256()
     for name in sorted(tensors):
-        digest.update(tensors[name].reshape(-1).view(torch.uint8).numpy())
+        digest.update(tensors[name].reshape(-1).view(torch.uint8).numpy().data)
     return digest.hexdigest()
 
 
@@ -163,9 +166,11 @@ def fold_path(folder: Path, fold: int) -> Path:
 
 
 def fold_paths(folder: Path, fold: int | None) -> list[Path]:
-    """One fold's checkpoint in ``folder``, or those of all folds."""
+    """One fold's checkpoint in ``folder``; or else `ALL_PIECES_FILE`, or every fold's."""
     if fold is not None:
         return [fold_path(folder, fold)]
+    if (folder / ALL_PIECES_FILE).exists():
+        return [folder / ALL_PIECES_FILE]
     if not (paths := sorted(folder.glob("fold*.safetensors"))):
         raise InputError(f"{folder}: there are no checkpoints (foldK.safetensors) here")
     return paths
