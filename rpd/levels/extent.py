@@ -16,6 +16,8 @@ from scoreio.arrays import Ints
 LEAST_NOTES = 5
 
 _FOLLOWING = Limits(slack=1.0, rate=0.15, late=0, least=LEAST_NOTES - 1, unfinished=0.3)
+_BELOW_SOLOIST = 0.8
+_CUTS_A_RETURN = 0.6
 _USUAL_BARS, _BARS_SPREAD = 3.5, 0.8
 _ENOUGH_BITS, _ENOUGH_RETURNS, _ENOUGH_NOTES, _ENOUGH_PITCHES = 45, 6, 7, 5
 
@@ -44,12 +46,12 @@ class Extent:
         worth *= self.opening.strength * self._tunefulness
         worth *= np.sqrt(self._support / (1 + self._support / _ENOUGH_RETURNS))
         worth[: LEAST_NOTES - 1] = 0
-        value = worth * self._closure * self._usual_length * self._rhythmic_life
+        value = worth * self._closure * self._usual_length * self._rhythmic_life * self._wholeness
         last = int(value.argmax())
         theme = Proposal(float(value[last]), self._rows[: last + 1], False)
         if not theme.value or self._answer is None:
             return theme
-        fit = self._support * np.sqrt(self._bits * self._closure) * self._meets_answer
+        fit = self._support * np.sqrt(self._bits * self._closure) * self._meets(self._answer)
         last = int(np.argmax(fit * (worth > 0)))
         fresh_time = np.diff(self.texture.graph.time) @ self.fresh[:-1]
         share = (self._support[last] + 1) * self._figure.time[last] / fresh_time / _PERVASIVE
@@ -101,8 +103,10 @@ class Extent:
     @cached_property
     def _prominence(self) -> np.ndarray:
         """Higher for a melody that is heard on top, here or where it returns."""
-        is_heard = self.texture.is_top | (
-            self.texture.is_staff_top & (self.texture.score.staff == 0)
+        texture, score = self.texture, self.texture.score
+        below_soloist = _BELOW_SOLOIST if len(score.staff_names) > 2 else 1
+        is_heard = np.where(
+            texture.is_staff_top & (score.staff == 0), 1, below_soloist * texture.is_top
         )
         own = np.cumsum(is_heard[self._rows]) / np.arange(1, len(self._rows) + 1)
         elsewhere = self._returns.total(is_heard[self._returns.row]) / self._returns.sizes
@@ -124,10 +128,20 @@ class Extent:
         """Lower for few pitches or few moves, as in an accompaniment."""
         pitch = self._figure.pitch
         is_new = np.isin(np.arange(len(pitch)), np.unique(pitch, return_index=True)[1])
-        moves = np.cumsum(np.diff(pitch, prepend=-1) != 0)
-        return (np.cumsum(is_new) / _ENOUGH_PITCHES).clip(max=1) * (moves / _ENOUGH_NOTES).clip(
-            max=1
-        )
+        is_move = np.diff(pitch, prepend=-1) != 0
+        goes_on = np.cumsum(is_move & (pitch != np.roll(pitch, 2))) / np.arange(1, len(pitch) + 1)
+        counts = np.cumsum(is_new) / _ENOUGH_PITCHES, np.cumsum(is_move) / _ENOUGH_NOTES
+        return np.minimum([*counts, 0.3 + 1.2 * goes_on], 1).prod(axis=0)
+
+    @cached_property
+    def _wholeness(self) -> np.ndarray:
+        """Lower in the middle of the melody's own restatement."""
+        returns, wholeness = self._returns, np.ones(len(self._rows))
+        reach = returns.index[returns.last] + 1
+        for path, start in np.argwhere(returns.row[returns.first][:, None] == self._rows):
+            if reach[path] >= start >= LEAST_NOTES:
+                wholeness[start : 2 * start - 1] = _CUTS_A_RETURN
+        return wholeness
 
     @cached_property
     def _rhythmic_life(self) -> np.ndarray:
@@ -185,8 +199,7 @@ class Extent:
         ends = (graph.time[rows] + graph.length[rows]).clip(start, stop)
         return float((ends - graph.time[rows].clip(start, stop)).sum() / (stop - start))
 
-    @cached_property
-    def _meets_answer(self) -> np.ndarray:
+    def _meets(self, answer: float) -> np.ndarray:
         """A subject ends about where its answer enters, but for a link or a stretto."""
-        excess = np.log((self._figure.time + 1e-3) / self._answer / 0.95)
+        excess = np.log((self._figure.time + 1e-3) / answer / 0.95)
         return 0.25 + 0.75 * np.exp(-0.5 * (excess / np.where(excess > 0, 0.25, 0.45)) ** 2)

@@ -9,15 +9,17 @@ from rpd.search.paths import Paths, without_overlaps
 from rpd.search.texture import Texture
 from scoreio.arrays import Ints, Mask
 
-# Bits of evidence for a statement as it stands, and for one inverted or at another speed.
-_PLAIN_BITS, _ALTERED_BITS = 0, 2
+# A statement that is inverted or at another speed needs more evidence, and may vary less.
+_ALTERED_BITS, _ALTERED_VARIATION = 2, 0.65
 _LEAST_SHARE = 0.7
 
 
-def statements_of(texture: Texture, melody: Ints, variation: float, taken: Mask) -> list[Ints]:
+def statements_of(
+    texture: Texture, melody: Ints, variation: float, least_bits: float, taken: Mask
+) -> list[Ints]:
     """The melody and its returns, in order of time, less those that are mostly ``taken``.
 
-    A return may cost ``variation`` for each note.
+    A return may cost ``variation`` for each note, and needs ``least_bits`` of evidence.
     """
     figure, size = Figure(texture.score, melody), len(melody)
     limits = Limits(1.0, variation, min(2, size // 6), int(np.ceil(_LEAST_SHARE * size)), 0.5)
@@ -29,8 +31,8 @@ def statements_of(texture: Texture, melody: Ints, variation: float, taken: Mask)
     comparison = Comparison(texture, figure, paths)
     is_altered, is_own = paths.is_altered, comparison.is_itself
     is_return = (
-        (paths.cost <= variation * size * np.where(is_altered, 0.65, 1))
-        & (comparison.evidence >= np.where(is_altered, _ALTERED_BITS, _PLAIN_BITS))
+        (paths.cost <= variation * size * np.where(is_altered, _ALTERED_VARIATION, 1))
+        & (comparison.evidence >= least_bits + _ALTERED_BITS * is_altered)
         & (2 * paths.total(taken[paths.row]) < paths.sizes)
     )
     distance = np.where(is_own, -1, paths.cost + 0.3 * is_altered)[is_return | is_own]

@@ -25,6 +25,9 @@ _LEAST_VALUE = 0.1
 _BARS_FOR_EACH_THEME = 60
 _MOSTLY_NEW = 0.7
 
+# A subject so fills its piece that its own intervals look like chance there, so it needs less.
+_THEME_BITS, _SUBJECT_BITS = 0, -5
+
 
 def find_themes(
     texture: Texture, repeats: Sequence[Repeat], sections: Sequence[Section], settings: Settings
@@ -42,7 +45,7 @@ def find_themes(
         least = max(_LEAST_VALUE, settings.theme_share * best / (1 + is_short_of_themes))
         if value < least or len(themes.found) >= MOST_THEMES:
             break
-        if themes.add(melody, value / (value + 0.5)):
+        if themes.add(melody, value / (value + 0.5), _SUBJECT_BITS if is_subject else _THEME_BITS):
             best = max(best, value)
             if is_subject:
                 themes.add_countersubjects()
@@ -58,14 +61,14 @@ class _Themes:
     taken: Mask
     found: list[Found] = field(default_factory=list)
 
-    def add(self, melody: Ints, confidence: float) -> bool:
+    def add(self, melody: Ints, confidence: float, least_bits: float = _THEME_BITS) -> bool:
         """Whether the melody is new and returns."""
         if np.mean(~self.taken[melody]) < _MOSTLY_NEW:
             return False
-        statements = statements_of(self.texture, melody, self.variation, self.taken)
+        statements = statements_of(self.texture, melody, self.variation, least_bits, self.taken)
         if len(statements) < 2:
             return False
-        prototype = np.argmin([abs(rows[0] - melody[0]) for rows in statements])
+        prototype = np.argmin([abs(len(rows) - len(melody)) for rows in statements])
         self.found.append(Found(statements, int(prototype), confidence))
         self.taken[np.concatenate(statements)] = True
         return True

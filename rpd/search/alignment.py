@@ -48,10 +48,10 @@ class _Melody(NamedTuple):
 
 
 class _States(NamedTuple):
-    """Paths so far, each ending with melody note ``index`` on ``row``."""
+    """Paths so far, each ending with the melody's ``note`` on ``row``."""
 
     row: np.ndarray
-    index: np.ndarray
+    note: np.ndarray
     previous: np.ndarray
     origin: np.ndarray
     cost: np.ndarray
@@ -80,7 +80,7 @@ def align(
     best, complete = _advance(texture.graph, melody, limits, states)
     ends = np.union1d(best, complete) if also_complete else np.unique(best)
     ends = ends[ends >= 0]
-    cost = states.cost[ends] + (len(figure) - 1 - states.index[ends]) * limits.unfinished
+    cost = states.cost[ends] + (len(figure) - 1 - states.note[ends]) * limits.unfinished
     notes = _trace(texture.graph, states, ends)
     return Paths(*notes, cost, states.speed[ends], np.full(len(ends), sign))
 
@@ -102,7 +102,7 @@ def _advance(graph: Graph, melody: _Melody, limits: Limits, states: _States) -> 
                 _store(states, count, row, index, -1, row, index * _MISSING_NOTE, 1.0)
                 latest[row], count = count, count + 1
         for state in range(level_before, level):
-            row, old = states.row[state], states.index[state]
+            row, old = states.row[state], states.note[state]
             so_far = states.cost[state] + (index - old - 1) * _MISSING_NOTE
             if so_far > budget:
                 continue
@@ -149,7 +149,7 @@ def _store(
     states: _States, at: int, row: int, index: int, previous: int, origin: int, cost: float,
     speed: float,
 ) -> None:  # fmt: skip
-    states.row[at], states.index[at], states.previous[at] = row, index, previous
+    states.row[at], states.note[at], states.previous[at] = row, index, previous
     states.origin[at], states.cost[at], states.speed[at] = origin, cost, speed
 
 
@@ -223,7 +223,7 @@ def _trace(graph: Graph, states: _States, ends: Ints) -> tuple[Ints, Ints, Ints,
     added = np.zeros(total, np.int64)
     for path, state in enumerate(ends):
         for note in range(offsets[path + 1] - 1, offsets[path] - 1, -1):
-            row[note], index[note] = states.row[state], states.index[state]
+            row[note], index[note] = states.row[state], states.note[state]
             state = states.previous[state]
             if state >= 0:
                 added[note] = _added_between(graph, states.row[state], row[note])

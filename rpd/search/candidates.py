@@ -22,6 +22,9 @@ FORMS: tuple[Form, ...] = get_args(Form)
 _ANY_RHYTHM = 0.35  # the cost for each note of a path that ignores the figure's rhythm
 _HOPELESS_LOGIT = -6
 
+# The most notes to look for below melodies; past it, only the nearest melodies are kept.
+_MOST_CHORD_NOTES = 4_000_000
+
 
 def compare(texture: Texture, figure: Figure, forms: Collection[Form]) -> Comparison:
     """Every path that is near enough to the figure to be judged."""
@@ -39,7 +42,11 @@ def compare(texture: Texture, figure: Figure, forms: Collection[Form]) -> Compar
         parts.append(align(texture, figure, close, inverted=True))
     if "augmented" in forms and figure.timed and size > 2:
         parts += [align(texture, figure, close, inverted=way, rescaled=True) for way in directions]
-    return Comparison(texture, figure, Paths.join(parts))
+    paths = Paths.join(parts)
+    if len(paths) * len(figure.below) > _MOST_CHORD_NOTES:
+        order = np.lexsort((paths.total(~texture.is_top[paths.row]), paths.cost))
+        paths = paths.take(order[: _MOST_CHORD_NOTES // len(figure.below)])
+    return Comparison(texture, figure, paths)
 
 
 @dataclass(frozen=True, eq=False)

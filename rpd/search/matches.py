@@ -26,7 +26,7 @@ BEST_VARIED = 0.89
 _DOUBT = 0.22
 
 # They were also fitted on long scores, in which few rivals mean a rare figure. In a short score
-# they do not, so the logit falls by this much for each halving below that many notes, twice at most.
+# they do not, so the logit falls for each of the first two halvings below this many notes.
 _SHORT_SCORE, _FOR_EACH_HALVING = 1_500, 0.6
 
 

@@ -89,11 +89,9 @@ class Paths:
 
     def take(self, chosen: Ints) -> "Paths":
         notes = ranges(self.offsets[chosen], self.offsets[chosen + 1])
-        return Paths(
-            *(column[notes] for column in (self.row, self.index, self.added)),
-            offsets_of(self.sizes[chosen]),
-            *(column[chosen] for column in (self.cost, self.speed, self.direction)),
-        )
+        row, index, added = self.row[notes], self.index[notes], self.added[notes]
+        cost, speed, direction = self.cost[chosen], self.speed[chosen], self.direction[chosen]
+        return Paths(row, index, added, offsets_of(self.sizes[chosen]), cost, speed, direction)
 
     @staticmethod
     def join(parts: list["Paths"]) -> "Paths":

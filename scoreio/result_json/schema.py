@@ -45,10 +45,12 @@ class Occurrence(Struct, forbid_unknown_fields=True, gc=False):
 
 
 class Motif(Struct, forbid_unknown_fields=True):
-    """``rank`` is for people; a reader goes by the order in the file."""
+    """``rank``, ``label`` and ``within`` are for people; a reader goes by order and notes."""
 
     occurrences: list[Occurrence]
     rank: int = 0
+    label: str = ""
+    within: tuple[str, ...] = ()
     level: Level | None = None
     confidence: float | None = None
     pattern: list[tuple[Time, Steps]] | None = None

@@ -6,12 +6,13 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from scoreio import outline
 from scoreio.analysis import Analysis
 from scoreio.arrays import Ints
 from scoreio.exact_time import decimal_text
 from scoreio.listing import Texts, join_nested, numbered_blocks, texts
 from scoreio.metre import bar_and_beat
-from scoreio.patterns import Details
+from scoreio.patterns import Details, PatternSet
 from scoreio.result_json.schema import BAR_COLUMNS, FORMAT, NOTE_COLUMNS, VERSION
 from scoreio.score import Score
 
@@ -41,6 +42,7 @@ def _motifs(analysis: Analysis) -> Iterator[bytes]:
     bar, beat = bar_and_beat(score, score.onset)
     places = texts(map('\n      {{"bar": {}, "beat": {}, '.format, bar, decimal_text(beat, 3)))
     plain_heads = "]}," + places + '"notes": ['
+    nesting = _nesting_fields(analysis.patterns)
     for indices, block in numbered_blocks(analysis.patterns):
         starts = block.occurrence_offsets[:-1]
         notes = later_notes[block.notes]
@@ -52,12 +54,23 @@ def _motifs(analysis: Analysis) -> Iterator[bytes]:
             heads = "]}," + places[block.notes[starts]] + extras + '"notes": ['
         opening = block.pattern_offsets[:-1]
         heads[opening] = texts(head.removeprefix("]},") for head in heads[opening])
-        motif_heads = texts(_motif_head(analysis, index) for index in indices)
+        motif_heads = texts(_motif_head(analysis, index, nesting[index]) for index in indices)
         yield join_nested(block, motif_heads, heads, notes)
 
 
-def _motif_head(analysis: Analysis, index: int) -> str:
-    patterns, fields = analysis.patterns, f'"rank": {index + 1}, '
+def _nesting_fields(patterns: PatternSet) -> list[str]:
+    """For each pattern of a result with several levels, its label and those that hold it."""
+    if len(set(outline.levels(patterns))) < 2:
+        return [""] * len(patterns)
+    labels = outline.labels(patterns)
+    return [
+        f'"label": "{label}", "within": {_json([labels[outer] for outer in containers])}, '
+        for label, containers in zip(labels, outline.containers(patterns), strict=True)
+    ]
+
+
+def _motif_head(analysis: Analysis, index: int, nesting: str) -> str:
+    patterns, fields = analysis.patterns, f'"rank": {index + 1}, {nesting}'
     if patterns.details:
         details = patterns.details[index]
         fields += f'"level": "{details.level}", '

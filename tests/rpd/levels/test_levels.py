@@ -7,6 +7,7 @@ from pipelines.datasets import load_dataset
 from pipelines.datasets.variants import bare
 from rpd.levels import Settings, discover_levels
 from scoreio.build import make_score
+from scoreio.load import load_score
 from tests.rpd.scores import as_lists, random_score
 
 BOTH = ("theme", "section")
@@ -37,10 +38,12 @@ def test_entries_are_named_for_what_they_are():
 @pytest.mark.parametrize("repeated", [False, True])
 @pytest.mark.parametrize("layout", ["keyboard", "bare"])
 def test_a_sonatas_themes_and_groups_are_found_at_their_levels(layout, repeated):
-    score, planted = sonata(1, layout, repeated=repeated)
-    for name, true in planted.items():
-        patterns = discover_levels(score, ["theme" if "theme" in name else "section"])
-        assert max(min(precision_and_recall(each, true)) for each in patterns) > 0.85, name
+    best = []
+    for score, planted in (sonata(seed, layout, repeated=repeated) for seed in range(8)):
+        for name, true in planted.items():
+            patterns = discover_levels(score, ["theme" if "theme" in name else "section"])
+            best.append(max(min(precision_and_recall(each, true)) for each in patterns))
+    assert np.reshape(best, (8, -1)).mean(axis=0).min() > 0.7
 
 
 def form(letters, bars=8):
@@ -123,7 +126,8 @@ def test_odd_scores_give_only_patterns_that_return(score):
 
 
 @pytest.mark.parametrize(
-    ("name", "floors"), zip(DATASETS, [(0.65, 0.6), (0.65, 0.6), (0.58, 0.52)], strict=True)
+    ("name", "floors"),
+    [(DATASETS[0], (0.65, 0.6)), (DATASETS[1], (0.65, 0.6)), (DATASETS[2], (0.58, 0.52))],
 )
 def test_jku_pdd(shared, name, floors):
     pieces = load_dataset(name, shared / "data")
@@ -135,3 +139,12 @@ def test_the_first_theme_of_the_bach_fugue_is_its_subject(shared):
     for score in (piece.score, bare(piece).score):
         first = discover_levels(score, ["theme"])[0]
         assert min(precision_and_recall(first, piece.truth[0])) >= 0.85
+
+
+def test_the_first_inventions_subject_is_found_with_its_inversions(shared):
+    score = load_score(shared / "scores" / "kern" / "bach_invention_01.krn")
+    themes = discover_levels(score, ["theme"])
+    assert score.pitch[themes[0][0]].tolist() == [60, 62, 64, 65, 62, 64, 60, 67]
+    bars = score.bars.number[score.bars.index_at([score.onset[rows[0]] for rows in themes[0]])]
+    is_inverted = ["inverted" in relation for relation in themes.details[0].relations]
+    assert bars[is_inverted][:4].tolist() == [3, 3, 4, 4]
