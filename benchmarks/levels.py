@@ -4,14 +4,19 @@ JKU-PDD's are for the settings that are best on the other four pieces, in all th
 and on generated pieces, which count as much.
 """
 
+import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 
+import motivic
+from benchmarks.commands import EXAMPLE, USUAL_NOTES, write_sonatas
 from benchmarks.planted import Layout, fugue, sonata
+from benchmarks.timing import cpu_seconds, loop_seconds
 from pipelines.datasets import Piece, find_data, load_dataset
 from pipelines.datasets.variants import bare
 from pipelines.fit_estimators import corpus_scores
@@ -110,8 +115,24 @@ def _links(score: Score) -> set[tuple[int, int]]:
     return set(zip(lines.row[joined].tolist(), lines.row[joined + 1].tolist(), strict=True))
 
 
+def speed() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        sizes = (USUAL_NOTES, 10 * USUAL_NOTES)
+        for path in (
+            EXAMPLE,
+            *(write_sonatas(Path(folder) / f"{size}.csv", size) for size in sizes),
+        ):
+            score = motivic.load(path)
+            default, every = (
+                cpu_seconds(partial(motivic.discover, score, level=level), 2) / loop_seconds()
+                for level in ("motif", "all")
+            )
+            print(f"{len(score):,} notes: default {default:.3f} L, all levels {every:.3f} L")
+
+
 if __name__ == "__main__":
     leave_one_out()
     bach_subject()
     planted_pieces()
     voice_separation()
+    speed()

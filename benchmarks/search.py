@@ -3,10 +3,16 @@
 The query is each motif's first occurrence, which is left out of the scoring.
 """
 
+import tempfile
 from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 
+import motivic
+from benchmarks.commands import USUAL_NOTES, write_sonatas
+from benchmarks.timing import cpu_seconds, loop_seconds
 from pipelines.datasets import Piece, load_dataset
 from rpd.search import Figure, Match, Texture, find_matches
 from rpd.search.weights import shipped_weights
@@ -50,7 +56,7 @@ def retrieval(matches: Sequence[Match], occurrences: Sequence[np.ndarray]) -> tu
     return hits / max(found, 1), hits / wanted, 2 * hits / (found + wanted), with_query
 
 
-def main() -> None:
+def quality() -> None:
     pieces = [(piece, Texture(piece.score)) for piece in load_dataset("bps-motif")]
     for name, search in SEARCHES.items():
         by_piece = []
@@ -66,5 +72,17 @@ def main() -> None:
         )
 
 
+def speed() -> None:
+    """Of `motivic.find` on a loaded score, with passages of 1 to 8 bars and typed notes."""
+    queries = ["G4 G4 G4 Eb4", "G4:1/2 G4 G4 Eb4:2", "C4:1/4 D E F G A B C", "3", "3-4", "3-10"]
+    with tempfile.TemporaryDirectory() as folder:
+        for notes in (USUAL_NOTES, 10 * USUAL_NOTES):
+            score = motivic.load(write_sonatas(Path(folder) / "sonatas.csv", notes))
+            times = [cpu_seconds(partial(motivic.find, score, query), 3) for query in queries]
+            middle, worst = np.percentile(times, [50, 100]) / loop_seconds()
+            print(f"{notes:,} notes: median {middle:.3f} L, worst {worst:.3f} L")
+
+
 if __name__ == "__main__":
-    main()
+    quality()
+    speed()

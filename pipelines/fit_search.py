@@ -15,15 +15,15 @@ from pipelines.datasets import Piece, load_dataset
 from rpd.search import DEFAULT_TOLERANCE, FORMS, Figure, Texture
 from rpd.search.candidates import Shortlist, compare
 from rpd.search.company import chance_of
-from rpd.search.comparison import Comparison
+from rpd.search.differences import MeasuredComparison
 from rpd.search.matches import BEST_VARIED
 from rpd.search.weights import ALL_FOLDS, FORMAT_VERSION, WEIGHTS_FILE, weighted
 from scoreio.arrays import Ints, Mask
 
 HIT = 0.5  # the least cardinality score
-EXTRA_QUERIES = 5  # for each motif, besides its first occurrence
+EXTRA_QUERIES = 7  # for each motif, besides its first occurrence
 NEGATIVES = 120  # for each query, in the first model
-FIRST_PENALTY, SECOND_PENALTY = 1.5, 6.0
+FIRST_PENALTY, SECOND_PENALTY = 1.0, 3.0
 SHIFTS = np.linspace(0, 2.5, 11)
 
 
@@ -46,7 +46,7 @@ class Trial:
     ``overlap`` their cardinality score.
     """
 
-    comparison: Comparison
+    comparison: MeasuredComparison
     nearest: Ints
     overlap: np.ndarray
     wanted: int
@@ -120,7 +120,7 @@ def logistic(examples: Sequence[Examples], penalty: float, negative: int = 0) ->
         return value, slope + 2 * penalties * weights
 
     bounds = [(None, 0 if at < negative else None) for at in range(len(penalties))]
-    best = minimize(loss, 0 * penalties, jac=True, bounds=bounds, options={"maxiter": 60}).x
+    best = minimize(loss, 0 * penalties, jac=True, bounds=bounds, options={"maxiter": 100}).x
     weights = best[:-1] / spread
     return dict(zip(names, weights, strict=True)) | {"bias": 3 * best[-1] - weights @ centre}
 

@@ -9,8 +9,8 @@ from rpd.search.texture import Texture
 from scoreio.arrays import Ints, Mask, ranges
 from scoreio.lines import blend, classes_of
 
-# It goes with at least this share of the other entries.
-_LEAST_SHARE = 0.2
+# It goes with two entries at least, or with three if there are more than this.
+_MANY_ENTRIES = 8
 _LEAST_PITCHES = 4
 
 
@@ -39,7 +39,7 @@ def countersubject(texture: Texture, entries: Sequence[Ints], taken: Mask) -> In
         shared = np.maximum(shared, in_entries[kind] - 1)
 
     is_joined = ((np.diff(place, prepend=-2) == 1) & (np.diff(entry, prepend=-1) == 0)).tolist()
-    least = max(1, round(_LEAST_SHARE * (len(entries) - 1)))
+    least = 1 + (len(entries) > _MANY_ENTRIES)
     runs = [
         _best_run(
             (np.select([~is_free, shared < count], [-np.inf, -2], 1) * count).tolist(), is_joined

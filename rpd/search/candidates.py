@@ -9,7 +9,7 @@ import numpy as np
 
 from rpd.search.alignment import Limits, align
 from rpd.search.company import company
-from rpd.search.comparison import Comparison, Measures
+from rpd.search.differences import MeasuredComparison, Measures
 from rpd.search.figure import Figure
 from rpd.search.paths import Paths, without_overlaps
 from rpd.search.texture import Texture
@@ -26,7 +26,7 @@ _HOPELESS_LOGIT = -6
 _MOST_CHORD_NOTES = 4_000_000
 
 
-def compare(texture: Texture, figure: Figure, forms: Collection[Form]) -> Comparison:
+def compare(texture: Texture, figure: Figure, forms: Collection[Form]) -> MeasuredComparison:
     """Every path that is near enough to the figure to be judged."""
     size = len(figure)
     loose = Limits(1.3, 0.45, min(3, size // 4), max(min(size, 3), (size + 1) // 2), 0.6)
@@ -46,20 +46,23 @@ def compare(texture: Texture, figure: Figure, forms: Collection[Form]) -> Compar
     if len(paths) * len(figure.below) > _MOST_CHORD_NOTES:
         order = np.lexsort((paths.total(~texture.is_top[paths.row]), paths.cost))
         paths = paths.take(order[: _MOST_CHORD_NOTES // len(figure.below)])
-    return Comparison(texture, figure, paths)
+    return MeasuredComparison(texture, figure, paths)
 
 
 @dataclass(frozen=True, eq=False)
 class Shortlist:
     """The ``chosen`` paths of a comparison, which do not overlap, likeliest first."""
 
-    comparison: Comparison
+    comparison: MeasuredComparison
     chosen: Ints
     logit: np.ndarray
 
     @classmethod
     def of(
-        cls, comparison: Comparison, weights: Mapping[str, float], forms: Collection[Form] = FORMS
+        cls,
+        comparison: MeasuredComparison,
+        weights: Mapping[str, float],
+        forms: Collection[Form] = FORMS,
     ) -> Self:
         allowed = _in_forms(comparison, forms)
         logit = weighted(weights, comparison.differences | comparison.traits)
@@ -86,7 +89,7 @@ class Shortlist:
         return own | traits | company(comparison.texture, self.paths, size, own, self.logit)
 
 
-def _in_forms(comparison: Comparison, forms: Collection[Form]) -> Mask:
+def _in_forms(comparison: MeasuredComparison, forms: Collection[Form]) -> Mask:
     paths = comparison.paths
     allowed = np.where(comparison.is_chromatic, "transposed" in forms, "diatonic" in forms)
     allowed[comparison.is_exact] = "exact" in forms

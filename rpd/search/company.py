@@ -3,7 +3,7 @@
 import numpy as np
 
 from rpd.jit import kernel
-from rpd.search.comparison import Measures
+from rpd.search.differences import Measures
 from rpd.search.paths import Paths
 from rpd.search.texture import Texture
 from scoreio.arrays import Floats

@@ -1,4 +1,4 @@
-"""How each path differs from the figure, and its surroundings from those of a model statement."""
+"""Each path beside the figure: what it keeps, and whether chance could explain that."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,13 +10,11 @@ from rpd.search.paths import OTHER_VOICE, Paths
 from rpd.search.texture import SAME_TIME, Crotchets, Texture
 from scoreio.arrays import Ints, Mask
 
-Measures = dict[str, np.ndarray]
-
 _SURE_BITS = 8
 _BITS_PER_COST = 6
 _SURE_COST = 0.2  # for each note
 
-_LONGEST_GAP = 8  # crotchets
+_SURE_WITH_A_FLAW, _ONE_FLAW = 8, 0.8  # notes, cost
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +81,10 @@ class Comparison:
         is_literal = self.is_chromatic & ~paths.is_altered
         is_literal &= (len(figure.rows) > 3) | self.is_exact | (self.evidence > 0)
         is_wanted = self.is_strict & (is_literal | (not figure.timed))
+        # A figure that fills its piece makes its own intervals common, and so its evidence weak.
+        if figure.is_distinctive:
+            is_whole = (self.chords_missing == 0) & (len(figure) >= _SURE_WITH_A_FLAW)
+            is_wanted |= self.is_strict | (is_whole & (paths.cost <= _ONE_FLAW))
         bits = _SURE_BITS * np.where(paths.is_altered & ~self.is_strict, 2, 1)
         return is_wanted | (is_near & (self.evidence >= bits))
 
@@ -131,106 +133,6 @@ class Comparison:
         cost = paths.cost + self.chords_missing + 0.5 * paths.is_altered
         is_moved = texture.score.pitch[first] != self.figure.pitch[0]
         return int(np.lexsort((first, ~texture.is_top[first], is_moved, cost))[0])
-
-    @cached_property
-    def differences(self) -> Measures:
-        """For each path, measures of which more always means less like the figure."""
-        return self._in_notes() | self._in_setting() | self._in_texture()
-
-    @cached_property
-    def traits(self) -> dict[str, float]:
-        """How easily the figure is matched by chance in this score."""
-        paths, (_, bar, _) = self.paths, self.texture.metre
-        is_plain = ~paths.is_altered
-        is_inner = ~self.texture.is_staff_top[paths.row]
-        flaws = paths.total((self._rhythm_error > 0) | (paths.added != 0) | is_inner)
-        same_rhythm = is_plain & (paths.sizes == len(self.figure)) & (flaws == 0)
-        rhythm, melody = (bits.sum() / max(len(bits), 1) for bits in self._bits)
-        return {
-            "notes": np.log(len(self.figure)),
-            "bars": np.log(self._time[-1] / bar[self.model[0]] + 0.1),
-            "rhythm's rarity": rhythm,
-            "melody's rarity": melody,
-            "same rhythm": np.log1p(same_rhythm.sum()),
-            "strict": np.log1p((is_plain & self.is_strict).sum()),
-        }
-
-    def _in_notes(self) -> Measures:
-        paths, size, graph = self.paths, len(self.figure), self.texture.graph
-        leap, wanted = self._leap, self._wanted(self.figure.pitch)
-        by_step = np.abs(self._step) == 1, np.abs(self._wanted(self.figure.step)) == 1
-        length = graph.length[self.model] / (1 if self._is_own else paths.speed[self.nearest])
-        held = np.abs(np.log2(graph.length[paths.row] / (length[paths.index] * self._speed)))
-        rhythm_bits, melody_bits = self._matched_bits
-        return {
-            "cost": np.sqrt(paths.cost / size),
-            "head missing": paths.index[paths.first] / size,
-            "tail missing": 1 - (paths.index[paths.last] + 1) / size,
-            "missing": 1 - paths.sizes / size,
-            "added": self._per_link(paths.added.clip(0)),
-            "change of voice": self._per_link(paths.added == OTHER_VOICE),
-            "inverted": paths.direction < 0,
-            "rescaled": paths.is_rescaled,
-            "any interval": paths.total(self._step_error) > 0,
-            "interval size": self._per_link(np.minimum(self._step_error, 8)) / 4,
-            "contour": self._per_link(np.sign(leap) != np.sign(wanted)),
-            "repeated notes": self._per_link((leap == 0) != (wanted == 0)),
-            "steps and leaps": self._per_link(by_step[0] != by_step[1]),
-            "rhythm": 1 - rhythm_bits / (self._bits[0].sum() + 1e-9),
-            "little evidence": 3 - np.log1p(rhythm_bits + melody_bits),
-            "durations": self._per_note(held > 2 * SAME_TIME),
-            "duration size": self._per_note(np.minimum(held, 2)),
-            "first duration": np.minimum(held[paths.first], 2) / 2,
-        }
-
-    def _in_setting(self) -> Measures:
-        """Where a path lies in the bar, and how it is set off from the notes before and after."""
-        paths, model = self.paths, self.model
-        (before, after), (since, bar, _) = self.texture.links, self.texture.metre
-        first, last = paths.row[paths.first], paths.row[paths.last]
-        shift = since[first] - self._time[paths.index[paths.first]] * paths.speed - since[model[0]]
-        measures: Measures = {
-            f"place in {name}": np.abs((shift / unit[first] + 0.5) % 1 - 0.5) > SAME_TIME
-            for name, unit in {"bar": bar, "half bar": bar / 2}.items()
-        }
-        ends = {
-            "opening": (before, after, first, model[0]),
-            "close": (after, before, last, model[-1]),
-        }
-        for name, (outside, inside, row, model_row) in ends.items():
-            gaps = (np.minimum(outside.gap[each], _LONGEST_GAP) for each in (model_row, row))
-            has_no_rest = outside.rest[row] == 0
-            measures |= {
-                f"weaker {name}": np.log2(next(gaps) / next(gaps)).clip(0, 2) / 2,
-                f"no rest at {name}": has_no_rest,
-                f"step at {name}": has_no_rest & (np.abs(outside.step[row]) <= 1),
-                f"even at {name}": np.isclose(outside.gap[row], inside.gap[row], SAME_TIME),
-                f"interval at {name}": outside.step[row] != outside.step[model_row],
-            }
-        rests = after.rest[paths.row] > 0, after.rest[model[paths.index]] > 0
-        return measures | {"rests": self._per_note(rests[0] != rests[1])}
-
-    def _in_texture(self) -> Measures:
-        paths, texture, model = self.paths, self.texture, self.model
-        graph, staff = texture.graph, texture.score.staff
-        first, last = paths.row[paths.first], paths.row[paths.last]
-        covered = self._per_note(~texture.is_top[paths.row])
-        onsets = (graph.chord[last] - graph.chord[first] + 1) / paths.sizes
-        model_onsets = (graph.chord[model[-1]] - graph.chord[model[0]] + 1) / len(model)
-        moved = graph.pitch[first] - graph.pitch[model[paths.index[paths.first]]]
-        returns = self._leap + self._leap[self._before] == 0
-        model_returns = np.sum(self.figure.pitch[2:] == self.figure.pitch[:-2]) / len(model)
-        return {
-            "inner": self._per_note(~texture.is_staff_top[paths.row]),
-            "covered": covered,
-            "more covered": (covered - np.mean(~texture.is_top[model])).clip(0),
-            "doubling": self._per_note(texture.is_doubled[paths.row]),
-            "change of staff": self._per_link(staff[paths.row] != staff[paths.row[self._before]]),
-            "accompaniment": np.abs(np.log2(onsets / model_onsets)),
-            "rocking": (self._per_note(returns & (paths.index > 1)) - model_returns).clip(0),
-            "register": np.abs(moved) / 24,
-            "transposed": moved % 12 != 0,
-        }
 
     @property
     def _is_own(self) -> bool:

@@ -110,6 +110,12 @@ def test_refusals(path, arguments, cause):
     assert cause in refusal_of("find", path, *arguments)
 
 
+def test_inversions_are_found_in_a_piece_that_the_figure_fills(shared):
+    result = motivic.find(shared / "scores/kern/bach_invention_01.krn", "C4:1/4 D E F D E C")
+    bars = [each.bar for each in result[0].occurrences if each.relation == "inverted"]
+    assert bars[:4] == [3, 3, 4, 4]
+
+
 def test_the_querys_file_is_never_overwritten(path, tmp_path):
     saved = tmp_path / "first.json"
     motivic.find(path, PASSAGE).save(saved)
