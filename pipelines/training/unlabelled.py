@@ -3,7 +3,7 @@
 import csv
 from pathlib import Path
 
-from pipelines.datasets import find_data
+from pipelines.datasets.location import data_root
 from pipelines.datasets.mozart import load_mozart
 from pipelines.inputs import scores_in
 from pipelines.progress import track
@@ -23,7 +23,9 @@ def load_unlabelled(source: str, data_dir: Path | None) -> dict[str, Score]:
     """
     if source == "mozart":
         return {piece.name: piece.score for piece in load_mozart(data_dir)}
-    folder = Path(source) if Path(source).is_dir() else find_data(source, data_dir)
+    folder = Path(source) if Path(source).is_dir() else data_root(data_dir) / source
+    if not folder.is_dir():
+        raise InputError(f"{source}: no such folder of scores, here or in {data_root(data_dir)}")
     left_out = _marked_in_index(folder)
     paths = [path for path in scores_in(folder) if path not in left_out]
     if not paths:
