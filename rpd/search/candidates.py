@@ -46,7 +46,20 @@ def compare(texture: Texture, figure: Figure, forms: Collection[Form]) -> Measur
     if len(paths) * len(figure.below) > _MOST_CHORD_NOTES:
         order = np.lexsort((paths.total(~texture.is_top[paths.row]), paths.cost))
         paths = paths.take(order[: _MOST_CHORD_NOTES // len(figure.below)])
-    return MeasuredComparison(texture, figure, paths)
+    comparison = MeasuredComparison(texture, figure, paths)
+    if figure.score is not texture.score or comparison.is_itself.any():
+        return comparison
+    # A passage that wanders between voices may lose to a cheaper path from its own first note.
+    own = Paths(
+        figure.melody,
+        np.arange(size),
+        np.zeros(size, np.int64),
+        np.array([0, size]),
+        np.zeros(1),
+        np.ones(1),
+        np.ones(1, np.int64),
+    )
+    return MeasuredComparison(texture, figure, Paths.join([paths, own]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +82,7 @@ class Shortlist:
         logit -= 8 * comparison.chords_missing
         is_sure = comparison.is_sure
         hopeful = np.flatnonzero(allowed & (is_sure | (logit > _HOPELESS_LOGIT)))
-        distance = -logit - 100 * (is_sure & comparison.is_strict)
+        distance = -logit - 100 * (is_sure & comparison.is_strict) - 100 * comparison.is_itself
         paths = comparison.paths.take(hopeful)
         chosen = hopeful[without_overlaps(comparison.texture, paths, distance[hopeful])]
         chosen = chosen[np.argsort(-logit[chosen], kind="stable")]

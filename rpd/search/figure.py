@@ -63,7 +63,7 @@ class Figure:
     def is_distinctive(self) -> bool:
         """Whether it has six notes, four pitches and two turns, unlike a scale or a trill."""
         directions = np.sign(np.diff(self.pitch))
-        turns = np.count_nonzero(np.diff(directions[directions != 0]))
+        turns = int(np.count_nonzero(np.diff(directions[directions != 0])))
         return len(self) >= 6 and len(set(self.pitch.tolist())) >= 4 and turns >= 2
 
     @cached_property

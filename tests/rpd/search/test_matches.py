@@ -8,6 +8,7 @@ from rpd.search.query import parse_query
 from rpd.search.weights import shipped_weights
 from scoreio.build import make_score
 from scoreio.errors import LimitError, ParameterError
+from tests.rpd.scores import random_score
 
 MOTIF = [(0, 3, 0), (3, 1, 4), (4, 2, 3), (6, 1, 1), (7, 1, 2), (8, 4, -2), (12, 2, 0), (14, 2, -1)]
 QUERY = "C4:3/4 G4:1/4 F4:1/2 D4:1/4 E4 A3:1 C4:1/2 B3"
@@ -125,6 +126,14 @@ def test_odd_scores_give_sound_matches(notes, query):
     for match in find_matches(Texture(score), parse_query(query), 1):
         assert 0 <= match.closeness <= 1
         assert (np.diff(match.rows) > 0).all()
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_any_notes_of_a_score_match_themselves(seed):
+    score = random_score(seed, 100)
+    rows = np.unique(np.random.default_rng(seed).integers(len(score), size=6))
+    results = find_matches(Texture(score), Figure(score, rows), 0)
+    assert rows.tolist() in [match.rows.tolist() for match in results]
 
 
 def test_too_long_a_query_is_refused_with_the_way_out(monkeypatch):
