@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from mnid.checkpoint import fold_path, joint_provenance, load_checkpoint
+from mnid.checkpoint import ALL_PIECES_FILE, fold_path, joint_provenance, load_checkpoint
 from mnid.devices import find_device
 from mnid.line.inputs import line_input
 from mnid.line.panel import Panel, PanelShape
@@ -62,7 +62,7 @@ class LineFilter:
 
 def panel_path(folder: Path, fold: int | None) -> Path:
     """Where a folder keeps one fold's panel, or the one trained on every piece."""
-    return folder / "all.safetensors" if fold is None else fold_path(folder, fold)
+    return folder / ALL_PIECES_FILE if fold is None else fold_path(folder, fold)
 
 
 def of_rows(score: Score, written: Floats) -> Floats:

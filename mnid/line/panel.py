@@ -1,7 +1,8 @@
 """Several line networks, each with its judges, whose opinions are averaged."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple, cast
 
 import torch
 from torch import nn
@@ -33,6 +34,18 @@ class Reading(NamedTuple):
     embedding: Floats
 
 
+@contextmanager
+def _inference() -> Iterator[None]:
+    """On one thread: threads meet at every step of an LSTM, which on a busy machine takes ages."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with torch.inference_mode():
+            yield
+    finally:
+        torch.set_num_threads(threads)
+
+
 class Member(nn.Module):
     """A line network and its judges, all trained on the same pieces."""
 
@@ -47,7 +60,13 @@ class Panel(nn.Module):
     def __init__(self, members: Iterable[Member]) -> None:
         super().__init__()
         self.members = list(members)
+        # Registers the members with torch; the list above keeps their type.
         self.weights = nn.ModuleList(self.members)
+
+    def judge_sizes(self) -> dict[str, tuple[int, int]]:
+        """As in `PanelShape`."""
+        judges = cast(dict[str, Judge], self.members[0].judges)
+        return {name: (len(each.mean), each.output.out_features) for name, each in judges.items()}
 
     @classmethod
     def untrained(cls, shape: PanelShape) -> "Panel":
@@ -58,14 +77,14 @@ class Panel(nn.Module):
 
         return cls(member() for _ in range(shape.members))
 
-    @torch.inference_mode()
+    @_inference()
     def read(self, inputs: LineInput) -> Reading:
         inputs = LineInput(*(tensor.to(self._device) for tensor in inputs))
         logits, embeddings = zip(*(member.line(inputs) for member in self.members), strict=True)
         probability = torch.stack(logits).mean(dim=0).sigmoid()
         return Reading(probability.cpu().numpy(), torch.stack(embeddings, dim=1).cpu().numpy())
 
-    @torch.inference_mode()
+    @_inference()
     def answer(self, judge: str, features: Floats) -> Floats:
         """A row of values from 0 to 1 for each row of ``features``."""
         rows = torch.from_numpy(features).to(self._device)

@@ -22,7 +22,7 @@ from mnid.training.settings import Count, FitSettings, Hardware, Settings
 from pipelines.datasets import Piece
 from pipelines.learned.forms import SHARES, forms_of
 from pipelines.learned.lessons import lesson
-from rpd.learned.drafts import Motif
+from rpd.learned.motif import Motif
 from rpd.learned.passages import follow_lines
 from rpd.learned.search import JUDGES, Question, search
 from scoreio.arrays import Floats
@@ -127,7 +127,7 @@ def _draw(
     answers, weight = lesson(question, piece.truth)
     if not weight.any():
         return None
-    count = min(_ROWS_PER_FORM, _MOST_DRAWS * np.count_nonzero(weight))
+    count = min(_ROWS_PER_FORM, _MOST_DRAWS * int(np.count_nonzero(weight)))
     drawn = generator.choice(len(weight), count, p=weight / weight.sum())
     return question.features[drawn], answers[drawn].astype(np.float32)
 

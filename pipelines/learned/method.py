@@ -10,7 +10,7 @@ from mnid.line.panel import Panel, Reading
 from mnid.protocol import NoteFilter
 from pipelines.discovery import checked_probabilities
 from pipelines.learned.motifs import as_patterns, reported, with_hindsight
-from rpd.learned.drafts import Motif
+from rpd.learned.motif import Motif
 from rpd.learned.passages import follow_lines
 from rpd.learned.search import search
 from rpd.levels import discover_levels

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rpd.learned.drafts import Motif, covered
 from rpd.learned.echoes import with_echoes
+from rpd.learned.motif import Motif, covered
 from rpd.relations import relation
 from scoreio.arrays import Floats
 from scoreio.patterns import Details, Patterns

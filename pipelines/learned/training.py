@@ -81,12 +81,11 @@ class LearnedProcedure(PanelSettings, frozen=True, kw_only=True):
         whole = [trial for trial in trials if trial.form in _WHOLE_FORMS]
         threshold = _best_threshold(_note_f1, whole)
         least = _best_threshold(lambda trial, x: _metrics(trial, x).three_layer.f1, whole)
-        judges = {
-            name: (len(judge.mean), judge.output.out_features)
-            for name, judge in panel.members[0].judges.items()
-        }
         shape = PanelShape(
-            network=self.network, members=self.members, judges=judges, least_confidence=least
+            network=self.network,
+            members=self.members,
+            judges=panel.judge_sizes(),
+            least_confidence=least,
         )
         scores = {
             form: _mean_scores([trial for trial in trials if trial.form == form], threshold, least)

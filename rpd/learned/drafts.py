@@ -1,6 +1,5 @@
 """Step 4: draft a motif from each seed, ask how good each is, and choose some that differ."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import ClassVar, NamedTuple, Self
@@ -10,9 +9,10 @@ import numpy as np
 from rpd.learned.figures import Figures
 from rpd.learned.interest import confidence
 from rpd.learned.memberships import Memberships
+from rpd.learned.motif import Motif
 from rpd.learned.passages import Passages
-from scoreio.arrays import Floats, Ints, Mask
-from scoreio.lines import blend
+from rpd.learned.repeats import really_repeats
+from scoreio.arrays import Floats, Ints
 
 # An occurrence needs this answer in step 3, and this share of its motif's best answer.
 _LEAST_FIT = 0.03
@@ -30,26 +30,10 @@ class Draft(NamedTuple):
     passage: Ints
     fit: Floats
 
-    @property
-    def prototype(self) -> int:
-        """Musicians name a motif after its first clear statement, not its most frequent one."""
-        return int(np.argmax(self.fit[:, 2] >= 0.75 * self.fit[:, 2].max()))
-
-
-class Motif(NamedTuple):
-    """Occurrences in order of time, and the index of the one that stands for them."""
-
-    occurrences: Passages
-    prototype: int
-    confidence: float
-
-
-def covered(motifs: Sequence[Motif], row_count: int) -> Mask:
-    """Which of the Score's rows lie in an occurrence."""
-    mask = np.zeros(row_count, bool)
-    for motif in motifs:
-        mask[motif.occurrences.lines.row[motif.occurrences.places()]] = True
-    return mask
+    def prototype(self, shortlist: Passages) -> int:
+        """Musicians name a motif after its first clear statement, above all an opening one."""
+        needed = np.where(shortlist.opens_the_piece[self.passage], 0.3, 0.75)
+        return int(np.argmax(self.fit[:, 2] >= needed * self.fit[:, 2].max()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +57,7 @@ class Drafts:
         for seed, (start, stop) in enumerate(pairwise(offsets)):
             asked = Draft(seed, memberships.passage[start:stop], fit[start:stop])
             draft = _drafted(figures, asked)
-            if _repeats(figures.shortlist[draft.passage]):
+            if really_repeats(figures.shortlist[draft.passage]):
                 drafts.append(draft)
                 widest = _narrowed(figures, asked, asked.fit[:, 0] - 0.1)
                 rows.append(_describe(memberships, draft, widest))
@@ -98,13 +82,18 @@ class Drafts:
 
     def ranked(self, merit: Floats) -> list[Motif]:
         """Best first. A draft loses by what it shares with a better one, or drops out."""
-        readings = [(self.figures.shortlist[d.passage], d.prototype) for d in self.drafts]
+        shortlist = self.figures.shortlist
+        readings = [(shortlist[d.passage], d.prototype(shortlist)) for d in self.drafts]
         left = np.array([confidence(x, *each) for x, each in zip(merit, readings, strict=True)])
+        models = shortlist[np.array([d.passage[d.prototype(shortlist)] for d in self.drafts])]
+        named_alike = models.keys("figure")[:, None] == models.keys("figure")
+        named_alike |= models.first[:, None] == models.first
         motifs = []
         while left.max() > 0:
             best = int(left.argmax())
             motifs.append(Motif(*readings[best], float(left[best])))
-            left *= np.where(self.shared[best] > _MOST_SHARED, 0, 1 - self.shared[best] / 2)
+            duplicate = named_alike[best] | (self.shared[best] > _MOST_SHARED)
+            left *= np.where(duplicate, 0, 1 - self.shared[best] / 2)
         return motifs
 
 
@@ -118,7 +107,7 @@ def _drafted(figures: Figures, asked: Draft) -> Draft:
     rough = _narrowed(figures, asked, fit - least)
     if len(rough.passage) < 2:
         return rough
-    prototype = rough.passage[[rough.prototype]]
+    prototype = rough.passage[[rough.prototype(shortlist)]]
     same = figures.shortlist_figure[asked.passage] == figures.shortlist_figure[prototype]
     value = fit + _EXACT_BONUS * fit.max() * same
     hopeful = np.flatnonzero(value > least)
@@ -128,27 +117,8 @@ def _drafted(figures: Figures, asked: Draft) -> Draft:
 
 
 def _narrowed(figures: Figures, asked: Draft, value: np.ndarray) -> Draft:
-    """The best passages that share no note, and of doublings in several staves only the best."""
-    passages = figures.shortlist[asked.passage]
-    chosen = passages.best_disjoint(value)
-    start = passages.lines.onset[passages.first[chosen]]
-    order = np.lexsort((-value[chosen], start))
-    chosen = chosen[order[np.unique(start[order], return_index=True)[1]]]
+    chosen = figures.shortlist[asked.passage].best_apart(value)
     return Draft(asked.seed, asked.passage[chosen], asked.fit[chosen])
-
-
-def _repeats(passages: Passages) -> bool:
-    """Whether two of them plainly agree: the judges were never shown music without repeats."""
-    if len(passages) < 2:
-        return False
-    place, owner = passages.places(), np.repeat(np.arange(len(passages)), passages.size)
-    fits = place + 3 <= passages.last[owner]
-    evidence = [
-        (passages.keys("figure"), np.arange(len(passages))),
-        (passages.keys("gesture"), np.arange(len(passages)) * (passages.size > 4)),
-        (passages.lines.keys("figure", place[fits], place[fits] + 3), owner[fits]),
-    ]
-    return any(len(np.unique(blend(*each))) > len(np.unique(each[0])) for each in evidence)
 
 
 def _describe(memberships: Memberships, draft: Draft, widest: Draft) -> list[float]:

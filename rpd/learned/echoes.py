@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rpd.learned.drafts import Motif, covered
+from rpd.learned.motif import Motif, covered
 from rpd.learned.passages import Passages
 from rpd.voices import voice_lines
 from scoreio.arrays import Ints

@@ -19,7 +19,7 @@ def confidence(merit: float, occurrences: Passages, prototype: int) -> float:
     factor = (occurrences.novelty.sum() / _USUAL_COUNT) ** _COUNT_POWER
     if low.mean() > 0.7:
         factor *= _IN_THE_BASS
-    elif occurrences.time[0] < 1:
+    elif occurrences.opens_the_piece[prototype]:
         factor *= _OPENS_THE_PIECE
     moves = slice(occurrences.first[prototype], occurrences.last[prototype])
     if _is_scale(lines.step[moves], lines.gap[moves]):

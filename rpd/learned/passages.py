@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from rpd.jit import kernel
-from scoreio.arrays import Floats, Ints, offsets_of, ranges
+from scoreio.arrays import Floats, Ints, Mask, offsets_of, ranges
 from scoreio.lines import Aspect, Keys, Lines, held_above, split_lines, staff_lines
 from scoreio.score import Score
 
@@ -67,6 +67,10 @@ class Passages:
         """From the start of the piece, in bars of the usual length."""
         lines = self.lines
         return (lines.onset[self.first] - lines.score.onset[0]) / np.median(lines.bar_length)
+
+    @property
+    def opens_the_piece(self) -> Mask:
+        return self.time < 1
 
     @cached_property
     def novelty(self) -> np.ndarray:
@@ -142,6 +146,13 @@ class Passages:
         """
         before = np.searchsorted(self.last, self.first)
         return np.flatnonzero(_schedule(before, value * self.size**0.75))
+
+    def best_apart(self, value: np.ndarray) -> Ints:
+        """`best_disjoint` in order of time, and of doublings in several lines only the best."""
+        chosen = self.best_disjoint(value)
+        start = self.lines.onset[self.first[chosen]]
+        order = np.lexsort((-value[chosen], start))
+        return chosen[order[np.unique(start[order], return_index=True)[1]]]
 
 
 @kernel

@@ -3,10 +3,12 @@
 from collections.abc import Generator
 
 from rpd.learned.candidates import Candidates
-from rpd.learned.drafts import Drafts, Motif
+from rpd.learned.drafts import Drafts
 from rpd.learned.figures import Figures
 from rpd.learned.memberships import Memberships
+from rpd.learned.motif import Motif
 from rpd.learned.passages import Evidence
+from rpd.learned.repeats import leftover_repeats
 from scoreio.arrays import Floats
 
 Question = Candidates | Figures | Memberships | Drafts
@@ -23,10 +25,11 @@ def search(evidence: Evidence) -> Search:
     """
     candidates = Candidates.of(evidence)
     figures = Figures.of(candidates, (yield candidates))
-    if not len(figures.segment):
-        return []
-    memberships = Memberships.of(figures, (yield figures))
-    drafts = Drafts.of(memberships, (yield memberships))
-    if not drafts.drafts:
-        return []
-    return drafts.ranked((yield drafts)[:, 0])
+    motifs = []
+    if len(figures.segment):
+        memberships = Memberships.of(figures, (yield figures))
+        drafts = Drafts.of(memberships, (yield memberships))
+        if drafts.drafts:
+            motifs = drafts.ranked((yield drafts)[:, 0])
+    motifs += leftover_repeats(figures, motifs)
+    return sorted(motifs, key=lambda motif: -motif.confidence)

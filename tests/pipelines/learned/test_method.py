@@ -95,6 +95,17 @@ def test_music_that_never_repeats_has_no_motifs(count):
     assert not len(found(make_score(gap.cumsum(), gap + 1, pitch, 4)))
 
 
+def test_a_figure_played_just_twice_is_found():
+    score = make_score(np.arange(8), np.ones(8), [60, 64, 67, 62] * 2, 1)
+    assert as_lists(found(score)) == [[[0, 1, 2, 3], [4, 5, 6, 7]]]
+
+
+def test_random_notes_give_no_confident_motif():
+    pitch = np.random.default_rng(0).integers(55, 80, 400)
+    patterns = found(make_score(np.arange(400), np.ones(400), pitch, 1))
+    assert all(each.confidence < 0.35 for each in patterns.details)
+
+
 def test_too_many_notes_are_refused_with_the_way_out(score, monkeypatch):
     monkeypatch.setattr(method, "MOST_NOTES", 100)
     with pytest.raises(LimitError, match=r"long.*at most 100 notes.*--bars"):

@@ -1,8 +1,8 @@
 import numpy as np
 
-from rpd.learned.drafts import Motif
 from rpd.learned.echoes import with_echoes
 from rpd.learned.interest import confidence
+from rpd.learned.motif import Motif
 from rpd.learned.passages import Passages
 from scoreio.build import make_score
 from scoreio.lines import staff_lines
