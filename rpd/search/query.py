@@ -23,8 +23,11 @@ _ACCIDENTALS = {"#": 1, "♯": 1, "x": 2, "b": -1, "♭": -1, "n": 0, "♮": 0}
 _NUMBER = r"(?:[0-9]{1,9}/[0-9]{1,9}|[0-9]{1,9}(?:\.[0-9]{0,17})?|\.[0-9]{1,17})"
 _NOTE = re.compile(r"([A-Ga-g])(|[#♯]{1,2}|[b♭]{1,2}|[xn♮])(-1|[0-9])?")
 _PLACE = re.compile(rf"\s*(?P<bar>[0-9]{{1,15}})(?::(?P<beat>{_NUMBER}))?(?![\w.:/])\s*")
-_START = re.compile(r"\s*(?:bars?\s*)?(?=[0-9])", re.IGNORECASE)
+_START = re.compile(r"\s*(?:(?:bars?|measures?|mm?\.?|bb?\.)\s*)?(?=[0-9])", re.IGNORECASE)
+# A dash before a letter parts two notes, as in G-G-G-Eb.
+_WORD = re.compile(r"(?:(?![-\u2013][A-Za-z])[^\s,])+")
 _TO = re.compile(r"[-\u2013]|to\s", re.IGNORECASE)
+_MORE_BARS = re.compile(r"[-\u2013,;]\s*[0-9]")
 _WHO = re.compile(
     r"(?:in )?(?P<part>.*?) ?(?:\bvoice (?P<voice>[0-9]{1,3}))? ?(?P<chords>\bchords)?",
     re.IGNORECASE,
@@ -71,6 +74,9 @@ def _passage(source: _Source, at: int) -> Passage:
         last, at = _place(source, to.end())
         if (last.bar, last.beat or math.inf) < (first.bar, first.beat or 1):
             source.refuse(to.end(), "the passage ends before it starts")
+    if more := _MORE_BARS.match(source.text, at):
+        source.refuse(more.start(), "a passage is one stretch of bars")
+    at += source.text.startswith(",", at)
     who = _WHO.fullmatch(" ".join(source.text[at:].split()))
     assert who
     if who["voice"] and not int(who["voice"]):
@@ -91,7 +97,7 @@ def _place(source: _Source, at: int) -> tuple[Place, int]:
 def _notes(source: _Source) -> Figure:
     notes: list[tuple[Fraction, Fraction, int, int]] = []
     time, length, division, step = Fraction(0), Fraction(1), 1, MIDDLE_C + 3
-    for word in re.finditer(r"[^\s,]+", source.text):
+    for word in _WORD.finditer(source.text):
         names, colon, digits = word[0].partition(":")
         if colon:
             length = source.number(word.end() - len(digits), digits, "a duration")
