@@ -134,7 +134,7 @@ def _draw(
 
 def _fit_judge(rows: list[tuple[Floats, Floats]], settings: PanelSettings, run_dir: Path) -> Judge:
     if not rows:
-        raise ParameterError("too few of the annotated motifs were found to train on; add pieces")
+        raise ParameterError("too little to learn from; add pieces with several motifs each")
     features, answers = (torch.from_numpy(np.concatenate(each)) for each in zip(*rows, strict=True))
 
     def collate(blocks: list[torch.Tensor], _: np.random.Generator) -> tuple[torch.Tensor, ...]:
