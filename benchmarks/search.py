@@ -56,14 +56,18 @@ def retrieval(matches: Sequence[Match], occurrences: Sequence[np.ndarray]) -> tu
     return hits / max(found, 1), hits / wanted, 2 * hits / (found + wanted), with_query
 
 
+def retrievals(piece: Piece, search: Search) -> list[tuple[float, ...]]:
+    """The `retrieval` of each motif from its first occurrence."""
+    texture = Texture(piece.score)
+    motifs = [sorted(motif, key=lambda rows: rows[0]) for motif in piece.truth]
+    found = [search(piece, texture, Figure(piece.score, motif[0])) for motif in motifs]
+    return list(map(retrieval, found, motifs))
+
+
 def quality() -> None:
-    pieces = [(piece, Texture(piece.score)) for piece in load_dataset("bps-motif")]
+    pieces = load_dataset("bps-motif")
     for name, search in SEARCHES.items():
-        by_piece = []
-        for piece, texture in pieces:
-            motifs = [sorted(motif, key=lambda rows: rows[0]) for motif in piece.truth]
-            found = [search(piece, texture, Figure(piece.score, motif[0])) for motif in motifs]
-            by_piece.append(list(map(retrieval, found, motifs)))
+        by_piece = [retrievals(piece, search) for piece in pieces]
         precision, recall, f1, with_query = np.concatenate(by_piece).mean(axis=0)
         over_pieces = np.mean([np.mean(rows, axis=0)[2] for rows in by_piece])
         print(

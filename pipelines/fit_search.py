@@ -3,13 +3,14 @@
 There is a set for all of BPS-Motif, and one for each fold that has not seen its test pieces.
 """
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
+import torch
 from scipy.optimize import minimize
+from torch import Tensor, nn
 
 from pipelines.datasets import Piece, load_dataset
 from rpd.search import DEFAULT_TOLERANCE, FORMS, Figure, Texture
@@ -17,13 +18,16 @@ from rpd.search.candidates import Shortlist, compare
 from rpd.search.company import chance_of
 from rpd.search.differences import MeasuredComparison
 from rpd.search.matches import BEST_VARIED
-from rpd.search.weights import ALL_FOLDS, FORMAT_VERSION, WEIGHTS_FILE, weighted
+from rpd.search.weights import WEIGHTS_FILE, Network, Weights, save_weights
 from scoreio.arrays import Ints, Mask
 
 HIT = 0.5  # the least cardinality score
 EXTRA_QUERIES = 7  # for each motif, besides its first occurrence
 NEGATIVES = 120  # for each query, in the first model
-FIRST_PENALTY, SECOND_PENALTY = 1.0, 3.0
+PENALTY = 1.0
+
+MEMBERS, UNITS = 4, 32
+STEPS, BATCH, LEARNING_RATE, DECAY, NOISE = 400, 512, 0.01, 1.0, 0.4
 SHIFTS = np.linspace(0, 2.5, 11)
 
 
@@ -65,7 +69,7 @@ class Trial:
     @property
     def weight(self) -> float:
         """So that motifs count about equally, as they do in a mean of F1 scores."""
-        return 1 / (self.wanted + 3)
+        return ((1 + EXTRA_QUERIES) / _queries(self.wanted)) ** 0.7 / (self.wanted + 3)
 
     def first_examples(self) -> Examples:
         """The best path at each occurrence, and a weighted sample of the misses."""
@@ -105,13 +109,18 @@ def trials_of(piece: Piece) -> Iterator[Trial]:
                 yield Trial.of(texture, motif[query:] + motif[:query])
 
 
-def logistic(examples: Sequence[Examples], penalty: float, negative: int = 0) -> dict[str, float]:
+def _queries(wanted: int) -> int:
+    """How many trials a motif has."""
+    return 1 + min(wanted, EXTRA_QUERIES)
+
+
+def logistic(examples: Sequence[Examples], negative: int) -> dict[str, float]:
     """Regression with a penalty on the squared weights. The first ``negative`` stay below 0."""
     names = examples[0].names
-    table, label, weight = (np.concatenate([each[at] for each in examples]) for at in (1, 2, 3))
+    table, label, weight = _joined(examples)
     centre, spread = table.mean(axis=0), table.std(axis=0) + 1e-6
     table = np.column_stack(((table - centre) / spread, np.full(len(table), 3))).astype(np.float32)
-    penalties = np.append(np.full(len(names), penalty), 0)
+    penalties = np.append(np.full(len(names), PENALTY), 0)
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         logit = table @ weights.astype(np.float32)
@@ -125,18 +134,70 @@ def logistic(examples: Sequence[Examples], penalty: float, negative: int = 0) ->
     return dict(zip(names, weights, strict=True)) | {"bias": 3 * best[-1] - weights @ centre}
 
 
-def calibrated(weights: Mapping[str, float], examples: Sequence[Examples]) -> dict[str, float]:
+def network(examples: Sequence[Examples]) -> Network:
+    """The mean of several small networks, which is one wider network."""
+    table, label, weight = _joined(examples)
+    bounds = np.percentile(table, [0.1, 99.9], axis=0).astype(np.float32)
+    table = table.clip(*bounds)
+    centre, spread = table.mean(axis=0), table.std(axis=0) + 1e-3
+    # Rows that may be hits are drawn more often, and weigh that much less.
+    doubt = 1 + 4 * label + 4 * chance_of(table[:, examples[0].names.index("first")])
+    rows = [
+        torch.tensor(each, dtype=torch.float32)
+        for each in ((table - centre) / spread, label, weight * doubt, 1 / doubt)
+    ]
+    weights, bias, output = zip(*(_member(*rows, seed) for seed in range(MEMBERS)), strict=True)
+
+    def side_by_side(parts: Sequence[np.ndarray]) -> np.ndarray:
+        linear = np.mean([part[..., :1] for part in parts], axis=0)
+        return np.concatenate([linear, *(part[..., 1:] for part in parts)], axis=-1)
+
+    unscaled = side_by_side(weights) / spread[:, None]
+    offset = side_by_side(bias) - centre @ unscaled
+    return Network(examples[0].names, bounds.T, unscaled, offset, np.concatenate(output) / MEMBERS)
+
+
+def _member(
+    table: Tensor, label: Tensor, chance: Tensor, weight: Tensor, seed: int
+) -> tuple[np.ndarray, ...]:
+    """With few motifs to learn from, it takes noisy inputs, strong decay and a short run."""
+    torch.manual_seed(seed)
+    layer, output = nn.Linear(table.shape[1], 1 + UNITS), nn.Linear(UNITS, 1, bias=False)
+    layer.weight.data[0], layer.bias.data[0] = 0, -2
+    groups = [{"params": [layer.weight, output.weight]}, {"params": layer.bias, "weight_decay": 0}]
+    optimiser = torch.optim.AdamW(groups, LEARNING_RATE, weight_decay=DECAY)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, STEPS)
+    for rows in torch.multinomial(chance, STEPS * BATCH, replacement=True).view(STEPS, BATCH):
+        units = layer(table[rows] + NOISE * torch.randn(BATCH, table.shape[1]))
+        logit = units[:, 0] + output(units[:, 1:].relu())[:, 0]
+        optimiser.zero_grad()
+        nn.functional.binary_cross_entropy_with_logits(logit, label[rows], weight[rows]).backward()
+        optimiser.step()
+        schedule.step()
+    return tuple(each.detach().numpy() for each in (layer.weight.T, layer.bias, output.weight[0]))
+
+
+def calibrated(model: Network, examples: Sequence[Examples]) -> Network:
     """With the bias that gives the best mean F1 at the default tolerance."""
     f1 = np.zeros(len(SHIFTS))
     for each in examples:
-        logit = weighted(weights, dict(zip(each.names, each.table.T, strict=True)))
+        logit = model.logit(dict(zip(each.names, each.table.T, strict=True)))
         closeness = BEST_VARIED * chance_of(logit + SHIFTS[:, None])
         kept = each.is_sure | (closeness >= 1 - DEFAULT_TOLERANCE)
-        f1 += 2 * (kept & each.is_hit).sum(axis=1) / (kept.sum(axis=1) + each.wanted)
-    return {**weights, "bias": weights["bias"] + SHIFTS[f1.argmax()]}
+        hits, found = (kept & each.is_hit).sum(axis=1), kept.sum(axis=1)
+        f1 += 2 * hits / (found + each.wanted) / _queries(each.wanted)
+    return model._replace(bias=np.append(model.bias[0] + SHIFTS[f1.argmax()], model.bias[1:]))
 
 
-def fit(pieces: Sequence[Piece], folds: Sequence[int | None]) -> list[dict[str, dict[str, float]]]:
+def _joined(examples: Sequence[Examples]) -> tuple[np.ndarray, Mask, np.ndarray]:
+    return (
+        np.concatenate([each.table for each in examples]),
+        np.concatenate([each.is_hit for each in examples]),
+        np.concatenate([each.weight for each in examples]),
+    )
+
+
+def fit(pieces: Sequence[Piece], folds: Sequence[int | None]) -> dict[int | None, Weights]:
     """Both models for each fold that is left out. Trials are made twice, to save gigabytes."""
     first_examples = []
     for piece in pieces:
@@ -144,7 +205,7 @@ def fit(pieces: Sequence[Piece], folds: Sequence[int | None]) -> list[dict[str, 
             first_examples.append((piece.fold, trial.first_examples()))
     negative = len(trial.comparison.differences)
     firsts = {
-        fold: logistic([each for of, each in first_examples if of != fold], FIRST_PENALTY, negative)
+        fold: logistic([each for of, each in first_examples if of != fold], negative)
         for fold in folds
     }
     examples: dict[int | None, list[Examples]] = {fold: [] for fold in folds}
@@ -152,27 +213,15 @@ def fit(pieces: Sequence[Piece], folds: Sequence[int | None]) -> list[dict[str, 
         for trial in trials_of(piece):
             for fold in set(folds) - {piece.fold}:
                 examples[fold].append(trial.second_examples(firsts[fold]))
-    return [
-        {"first": firsts[fold], "second": calibrated(logistic(each, SECOND_PENALTY), each)}
+    return {
+        fold: Weights(firsts[fold], calibrated(network(each), each))
         for fold, each in examples.items()
-    ]
+    }
 
 
 def main() -> None:
     pieces = load_dataset("bps-motif")
-    folds = [None, *sorted({piece.fold or 0 for piece in pieces})]
-    fitted = fit(pieces, folds)
-    lines = [
-        f'"version": {FORMAT_VERSION}',
-        f'"folds": {json.dumps([ALL_FOLDS, *map(str, folds[1:])])}',
-    ]
-    for model, weights in fitted[0].items():
-        rows = (
-            f'  "{name}": {json.dumps([round(float(each[model][name]), 3) for each in fitted])}'
-            for name in weights
-        )
-        lines.append(f'"{model}": {{\n' + ",\n".join(rows) + "\n}")
-    WEIGHTS_FILE.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
+    save_weights(WEIGHTS_FILE, fit(pieces, [None, *sorted({piece.fold or 0 for piece in pieces})]))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Aligns a melody with every path through a texture at once, by dynamic programming."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -83,6 +84,28 @@ def align(
     cost = states.cost[ends] + (len(figure) - 1 - states.note[ends]) * limits.unfinished
     notes = _trace(texture.graph, states, ends)
     return Paths(*notes, cost, states.speed[ends], np.full(len(ends), sign))
+
+
+def excusing(texture: Texture, figure: Figure, paths: Paths) -> Paths:
+    """``paths``, in which it is no flaw to pass over notes or change voice as the figure does.
+
+    The figure is from the texture's own score, such as a melody with a broken accompaniment.
+    """
+    own = _added_along(texture.graph, figure.melody)[paths.index]
+    is_alike = (own != 0) & (paths.added == own)
+    refund = paths.total(
+        is_alike * np.where(own > 0, _ORNAMENT + own * _ADDED_NOTE, _CHANGE_OF_VOICE)
+    )
+    cost = (paths.cost - refund).round(5).clip(0)
+    return replace(paths, added=np.where(is_alike, 0, paths.added), cost=cost)
+
+
+@kernel
+def _added_along(graph: Graph, rows: Ints) -> Ints:
+    added = np.zeros(len(rows), np.int64)
+    for note in range(1, len(rows)):
+        added[note] = _added_between(graph, rows[note - 1], rows[note])
+    return added
 
 
 @kernel

@@ -7,7 +7,8 @@ from typing import Literal, Self, get_args
 
 import numpy as np
 
-from rpd.search.alignment import Limits, align
+from rpd.search.alignment import Limits, align, excusing
+from rpd.search.character import character
 from rpd.search.company import company
 from rpd.search.differences import MeasuredComparison, Measures
 from rpd.search.figure import Figure
@@ -42,12 +43,14 @@ def compare(texture: Texture, figure: Figure, forms: Collection[Form]) -> Measur
         parts.append(align(texture, figure, close, inverted=True))
     if "augmented" in forms and figure.timed and size > 2:
         parts += [align(texture, figure, close, inverted=way, rescaled=True) for way in directions]
-    paths = Paths.join(parts)
+    paths, is_own = Paths.join(parts), figure.score is texture.score
+    if is_own:
+        paths = excusing(texture, figure, paths)
     if len(paths) * len(figure.below) > _MOST_CHORD_NOTES:
         order = np.lexsort((paths.total(~texture.is_top[paths.row]), paths.cost))
         paths = paths.take(order[: _MOST_CHORD_NOTES // len(figure.below)])
     comparison = MeasuredComparison(texture, figure, paths)
-    if figure.score is not texture.score or comparison.is_itself.any():
+    if not is_own or comparison.is_itself.any():
         return comparison
     # A passage that wanders between voices may lose to a cheaper path from its own first note.
     own = Paths(
@@ -97,9 +100,12 @@ class Shortlist:
         """All that the second model weighs."""
         comparison = self.comparison
         own = {name: values[self.chosen] for name, values in comparison.differences.items()}
-        traits = {name: np.full(len(self.chosen), x) for name, x in comparison.traits.items()}
-        size = len(comparison.figure)
-        return own | traits | company(comparison.texture, self.paths, size, own, self.logit)
+        others = company(comparison.texture, self.paths, len(comparison.figure), own, self.logit)
+        verdicts = {
+            "is sure": comparison.is_sure[self.chosen],
+            "is strict": comparison.is_strict[self.chosen],
+        }
+        return own | verdicts | character(comparison, self.paths) | others
 
 
 def _in_forms(comparison: MeasuredComparison, forms: Collection[Form]) -> Mask:

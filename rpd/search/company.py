@@ -60,6 +60,7 @@ def company(
         "first, near 0": logit.clip(-3, 0),
         "rank": np.log1p(np.arange(len(paths))),
         "believed": np.full(len(paths), np.log(belief.sum() + 0.01)),
+        "firmly believed": np.full(len(paths), np.log(chance_of(logit - 2).sum() + 0.1)),
         "crowd": np.log1p(np.exp(-((logit[:, None] - logit[:_WITNESSES]) ** 2) / 2).sum(axis=1)),
     }
     for name, kinship in kinships.items():

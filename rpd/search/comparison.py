@@ -134,17 +134,17 @@ class Comparison:
         is_moved = texture.score.pitch[first] != self.figure.pitch[0]
         return int(np.lexsort((first, ~texture.is_top[first], is_moved, cost))[0])
 
-    @property
-    def _is_own(self) -> bool:
-        return self.figure.score is self.texture.score
-
     @cached_property
-    def _time(self) -> Crotchets:
+    def time(self) -> Crotchets:
         """The figure's rhythm, which without one of its own is the model's."""
         if self.figure.timed:
             return self.figure.time
         gaps = np.diff(self.texture.graph.time[self.model]).clip(1e-3)
         return np.concatenate(([0], np.cumsum(gaps)))
+
+    @property
+    def _is_own(self) -> bool:
+        return self.figure.score is self.texture.score
 
     @cached_property
     def _before(self) -> Ints:
@@ -187,12 +187,12 @@ class Comparison:
     @cached_property
     def _rhythm_error(self) -> np.ndarray:
         """Crotchets by which a gap is further from the figure's than rounding explains."""
-        wanted = self._wanted(self._time) * self._speed
+        wanted = self._wanted(self.time) * self._speed
         return (np.abs(self._found(self.texture.graph.time) - wanted) - SAME_TIME * wanted).clip(0)
 
     @cached_property
     def _bits(self) -> tuple[np.ndarray, np.ndarray]:
-        rhythm, melody = self.texture.surprise(np.diff(self._time), np.diff(self.figure.step))
+        rhythm, melody = self.texture.surprise(np.diff(self.time), np.diff(self.figure.step))
         return rhythm * self.figure.novelty, melody * self.figure.novelty
 
     @cached_property

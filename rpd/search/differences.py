@@ -6,11 +6,9 @@ import numpy as np
 
 from rpd.search.comparison import Comparison
 from rpd.search.paths import OTHER_VOICE
-from rpd.search.texture import SAME_TIME
+from rpd.search.texture import LONGEST_GAP, SAME_TIME, is_multiple
 
 Measures = dict[str, np.ndarray]
-
-_LONGEST_GAP = 8  # crotchets
 
 
 class MeasuredComparison(Comparison):
@@ -32,7 +30,7 @@ class MeasuredComparison(Comparison):
         rhythm, melody = (bits.sum() / max(len(bits), 1) for bits in self._bits)
         return {
             "notes": np.log(len(self.figure)),
-            "bars": np.log(self._time[-1] / bar[self.model[0]] + 0.1),
+            "bars": np.log(self.time[-1] / bar[self.model[0]] + 0.1),
             "rhythm's rarity": rhythm,
             "melody's rarity": melody,
             "same rhythm": np.log1p(same_rhythm.sum()),
@@ -46,6 +44,8 @@ class MeasuredComparison(Comparison):
         length = graph.length[self.model] / (1 if self._is_own else paths.speed[self.nearest])
         held = np.abs(np.log2(graph.length[paths.row] / (length[paths.index] * self._speed)))
         rhythm_bits, melody_bits = self._matched_bits
+        other_gap, other_step = self._rhythm_error > 0, self._step_error > 0
+        changes = other_gap.astype(np.int64) + other_step
         return {
             "cost": np.sqrt(paths.cost / size),
             "head missing": paths.index[paths.first] / size,
@@ -56,6 +56,12 @@ class MeasuredComparison(Comparison):
             "inverted": paths.direction < 0,
             "rescaled": paths.is_rescaled,
             "any interval": paths.total(self._step_error) > 0,
+            "any gap": paths.total(other_gap) > 0,
+            "gaps": self._per_link(other_gap),
+            "intervals": self._per_link(other_step),
+            "semitones": self._per_link(leap != wanted),
+            "head changed": paths.total(changes * (paths.index <= 2)) / 4,
+            "tail changed": paths.total(changes * (paths.index == size - 1)) / 2,
             "interval size": self._per_link(np.minimum(self._step_error, 8)) / 4,
             "contour": self._per_link(np.sign(leap) != np.sign(wanted)),
             "repeated notes": self._per_link((leap == 0) != (wanted == 0)),
@@ -70,19 +76,20 @@ class MeasuredComparison(Comparison):
     def _in_setting(self) -> Measures:
         """Where a path lies in the bar, and how it is set off from the notes before and after."""
         paths, model = self.paths, self.model
-        (before, after), (since, bar, _) = self.texture.links, self.texture.metre
+        (before, after), (since, bar, beat) = self.texture.links, self.texture.metre
         first, last = paths.row[paths.first], paths.row[paths.last]
-        shift = since[first] - self._time[paths.index[paths.first]] * paths.speed - since[model[0]]
+        shift = since[first] - self.time[paths.index[paths.first]] * paths.speed - since[model[0]]
         measures: Measures = {
-            f"place in {name}": np.abs((shift / unit[first] + 0.5) % 1 - 0.5) > SAME_TIME
-            for name, unit in {"bar": bar, "half bar": bar / 2}.items()
+            f"place in {name}": ~is_multiple(shift, unit[first])
+            for name, unit in {"bar": bar, "half bar": bar / 2, "beat": beat}.items()
         }
+        measures["accents"] = self._per_note(np.abs(self._beside_model(self.texture.accent))) / 2
         ends = {
             "opening": (before, after, first, model[0]),
             "close": (after, before, last, model[-1]),
         }
         for name, (outside, inside, row, model_row) in ends.items():
-            gaps = (np.minimum(outside.gap[each], _LONGEST_GAP) for each in (model_row, row))
+            gaps = (np.minimum(outside.gap[each], LONGEST_GAP) for each in (model_row, row))
             has_no_rest = outside.rest[row] == 0
             measures |= {
                 f"weaker {name}": np.log2(next(gaps) / next(gaps)).clip(0, 2) / 2,
@@ -91,8 +98,7 @@ class MeasuredComparison(Comparison):
                 f"even at {name}": np.isclose(outside.gap[row], inside.gap[row], SAME_TIME),
                 f"interval at {name}": outside.step[row] != outside.step[model_row],
             }
-        rests = after.rest[paths.row] > 0, after.rest[model[paths.index]] > 0
-        return measures | {"rests": self._per_note(rests[0] != rests[1])}
+        return measures | {"rests": self._per_note(self._beside_model(np.sign(after.rest)) != 0)}
 
     def _in_texture(self) -> Measures:
         paths, texture, model = self.paths, self.texture, self.model
@@ -114,4 +120,11 @@ class MeasuredComparison(Comparison):
             "rocking": (self._per_note(returns & (paths.index > 1)) - model_returns).clip(0),
             "register": np.abs(moved) / 24,
             "transposed": moved % 12 != 0,
+            "other notes": self._per_note(self._beside_model(graph.pitch) % 12 != 0) / 2,
+            "other staff": self._per_note(self._beside_model(staff) != 0) / 2,
+            "other chords": self._per_note(np.abs(self._beside_model(texture.thickness))),
         }
+
+    def _beside_model(self, column: np.ndarray) -> np.ndarray:
+        """For each note, its value less that of the model's note in its place."""
+        return column[self.paths.row] - column[self.model][self.paths.index]

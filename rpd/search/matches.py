@@ -9,7 +9,7 @@ from rpd.search.candidates import FORMS, Form, Shortlist, compare
 from rpd.search.company import chance_of
 from rpd.search.figure import Figure
 from rpd.search.texture import Texture
-from rpd.search.weights import Weights, shipped_weights, weighted
+from rpd.search.weights import Weights, shipped_weights
 from scoreio.arrays import Ints
 from scoreio.errors import LimitError
 
@@ -61,7 +61,7 @@ def find_matches(
     shortlist = Shortlist.of(comparison, weights.first, forms)
     if not len(shortlist.chosen):
         return []
-    closeness = _closeness(shortlist, weighted(weights.second, shortlist.measures))
+    closeness = _closeness(shortlist, weights.second.logit(shortlist.measures))
     order = np.lexsort((shortlist.paths.row[shortlist.paths.first], -closeness))
     order = order[closeness[order] >= round(1 - tolerance, 9)]
     return [Match(comparison.rows_of(shortlist.chosen[at]), float(closeness[at])) for at in order]

@@ -20,6 +20,9 @@ LINE_SPACING = 2**32
 # Times that differ by no more than this share are the same.
 SAME_TIME = 0.02
 
+# A gap of more crotchets sets a figure off no better.
+LONGEST_GAP = 8
+
 
 class Graph(NamedTuple):
     """The rows of a score, as kernels see them.
@@ -46,6 +49,10 @@ class Link(NamedTuple):
     gap: Crotchets
     rest: Crotchets
     step: Ints
+
+
+def is_multiple(time: Crotchets, unit: Crotchets) -> Mask:
+    return np.abs((time / unit + 0.5) % 1 - 0.5) <= SAME_TIME
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,6 +107,23 @@ class Texture:
         bar = bars.index_at(self.score.onset)
         since = (self.score.onset - bars.start[bar]) / crotchet
         return since, (4 * bars.numerator / bars.denominator)[bar], bars.beat_crotchets()[bar]
+
+    @cached_property
+    def accent(self) -> Ints:
+        """For each row, 3 on a downbeat, 2 on another beat, 1 halfway between and otherwise 0."""
+        since, bar, beat = self.metre
+        return np.sum([is_multiple(since, unit) for unit in (bar, beat, beat / 2)], axis=0)
+
+    @cached_property
+    def thickness(self) -> np.ndarray:
+        """For each row, the logarithm of the number of notes that start with it."""
+        return np.log(np.diff(self.graph.chord_first))[self.graph.chord]
+
+    @cached_property
+    def pace(self) -> float:
+        """The usual crotchets from one onset to the next."""
+        gaps = np.diff(self.graph.chord_time)
+        return float(np.median(gaps)) if len(gaps) else 1.0
 
     def surprise(self, gaps: Crotchets, steps: Ints) -> tuple[np.ndarray, np.ndarray]:
         """In bits, how rare each gap and each interval is among the top lines of the staves."""

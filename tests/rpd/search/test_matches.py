@@ -94,6 +94,14 @@ def test_a_doubling_counts_once_on_a_keyboard_and_for_each_instrument_in_an_ense
         assert len(find_matches(Texture(score), figure)) == count
 
 
+def test_a_melody_with_a_broken_accompaniment_is_found_exactly_and_without_it():
+    tune = ["C5", "G5", "F5", "D5", "E5", "A4", "C5", "B4"]
+    bar = " ".join(f"{note}:1/2 G4" for note in tune)
+    score = parse_query(f"{bar} r:4 {bar}").score
+    results = find_matches(Texture(score), Figure(score, np.arange(0, 16, 2)), 0)
+    assert [match.rows.tolist() for match in results] == [[*range(0, 16, 2)], [*range(16, 32, 2)]]
+
+
 def test_chords_are_matched_whole():
     score = parse_query("C4+E4+G4:1 B3+D4+G4 r G4 G4 r D4+F#4+A4 C#4+E4+A4").score
     results = find_matches(Texture(score), parse_query("C4+E4+G4:1 B3+D4+G4"))
@@ -143,6 +151,6 @@ def test_too_long_a_query_is_refused_with_the_way_out(monkeypatch):
 
 
 def test_each_fold_has_weights_of_its_own():
-    assert len({shipped_weights(fold).second["bias"] for fold in (None, *range(5))}) == 6
+    assert len({shipped_weights(fold).second.bias[0] for fold in (None, *range(5))}) == 6
     with pytest.raises(ParameterError, match="from 0 to 4"):
         shipped_weights(5)
