@@ -129,9 +129,9 @@ class Lines:
         """
         start, stop = np.clip(first, 0, len(self) - 1), np.clip(last, 0, len(self) - 1)
         sums = self._prefix_sums[aspect]
-        keys: np.ndarray = (sums[stop] - sums[start]) * self._inverse_powers[start]
+        keys = (sums[stop] - sums[start]) * self._inverse_powers[start]
         whole = (start == first) & (stop == last) & (self.line[start] == self.line[stop])
-        return np.where(whole, keys, blend(first, last))
+        return np.where(whole, keys, blend(first, last)).view(np.uint64)
 
     @cached_property
     def _inverse_powers(self) -> Keys:
