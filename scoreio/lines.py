@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -131,7 +131,7 @@ class Lines:
         sums = self._prefix_sums[aspect]
         keys = (sums[stop] - sums[start]) * self._inverse_powers[start]
         whole = (start == first) & (stop == last) & (self.line[start] == self.line[stop])
-        return np.where(whole, keys, blend(first, last)).view(np.uint64)
+        return cast(Keys, np.where(whole, keys, blend(first, last)))
 
     @cached_property
     def _inverse_powers(self) -> Keys:
