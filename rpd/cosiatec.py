@@ -16,7 +16,7 @@ from scoreio.arrays import Ints
 class Cosiatec(MeredithMethod):
     """Takes the best TEC, removes its notes, and searches again until none are left.
 
-    No two patterns share a note. See `MeredithMethod` for the settings.
+    In ``raw`` mode no two patterns share a note. See `MeredithMethod` for the settings.
     """
 
     NAME = "cosiatec"

@@ -16,7 +16,7 @@ from scoreio.score import Score
 
 @dataclass(frozen=True)
 class MeredithMethod(ABC):
-    """Describes a piece by a few TECs that together cover it, best first.
+    """Describes a piece by a few TECs, best first. With ``min_notes`` at 1 they cover all of it.
 
     The last pattern may be the notes left over, with one occurrence. If no pattern that would be
     reported has a second occurrence, the result is empty.
