@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, cast
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -131,11 +131,11 @@ class Lines:
         sums = self._prefix_sums[aspect]
         keys = (sums[stop] - sums[start]) * self._inverse_powers[start]
         whole = (start == first) & (stop == last) & (self.line[start] == self.line[stop])
-        return cast(Keys, np.where(whole, keys, blend(first, last)))
+        return np.where(whole, keys, blend(first, last))
 
     @cached_property
     def _inverse_powers(self) -> Keys:
-        return np.cumprod(np.full(len(self), _INVERSE_BASE, np.uint64))
+        return np.cumprod(np.full(len(self), _INVERSE_BASE, np.uint64), dtype=np.uint64)
 
     @cached_property
     def _prefix_sums(self) -> dict[Aspect, Keys]:

@@ -107,7 +107,7 @@ def test_the_table_lists_each_piece_on_request(dataset):
     table = output_of(
         "crossval", "--dataset", dataset, "--method", toys.METHOD, "--pieces", "--bare"
     )
-    assert "bare: none + " in table
+    assert "bare: none + " in " ".join(table.split())
     assert table.splitlines()[-1].split() == ["piece5", "0.706", "1.000", "1.000", "1.000", "1"]
 
 
