@@ -36,9 +36,10 @@ def settings_of(instance: object) -> dict[str, Any]:
     return {name: value for name, value in kept.items() if isinstance(value, simple)}
 
 
-def joint_provenance(*models: object) -> Provenance:
+def joint_provenance(note_filter: object, method: object) -> Provenance:
     """All that any of the models has seen, and all their weights."""
-    parts = [provenance_of(model) for model in models]
+    in_use = method.model_for(note_filter) if hasattr(method, "model_for") else method
+    parts = [provenance_of(note_filter), provenance_of(in_use)]
     return Provenance(
         seen={key: name for part in parts for key, name in part.seen.items()},
         weights={name: digest for part in parts for name, digest in part.weights.items()},

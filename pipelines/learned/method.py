@@ -39,7 +39,10 @@ class LearnedMethod:
     ) -> None:
         self.top = top
         self.model = LineFilter.shipped(fold, device)
-        self.provenance = self.model.provenance
+
+    def model_for(self, note_filter: NoteFilter | None) -> LineFilter:
+        """The weights that are used beside this filter."""
+        return note_filter if isinstance(note_filter, LineFilter) else self.model
 
     def analyse(
         self, score: Score, note_filter: NoteFilter | None, levels: tuple[Level, ...]
@@ -50,7 +53,7 @@ class LearnedMethod:
                 f"{score.name}: the learned method takes at most {MOST_NOTES:,} notes; "
                 "choose a part of the score with --bars or --parts"
             )
-        model = note_filter if isinstance(note_filter, LineFilter) else self.model
+        model = self.model_for(note_filter)
         reading = model.panel.read(line_input(score))
         if note_filter is model:
             probability = of_rows(score, reading.probability[:, 0])

@@ -85,6 +85,10 @@ def test_the_weights_say_what_they_saw_and_replace_the_shipped_ones(pieces, weig
     assert set(model.provenance.seen.values()) == {"piece1", "piece2", "piece4", "piece5"}
     ours, usual = (motivic.discover(pieces[0].score, mnid=x).analysis for x in (weights, "line"))
     assert not np.allclose(ours.probability, usual.probability, atol=0.05)
+    assert ours.settings["weights"] == model.provenance.weights
+    assert motivic.discover(pieces[0].score, mnid="skyline").settings["weights"] == {
+        "line/all.safetensors": usual.settings["weights"]["line/all.safetensors"]
+    }
 
 
 def test_more_members_than_pieces_are_refused(tmp_path, pieces):
