@@ -18,13 +18,13 @@ from pipelines.datasets import load_dataset
 
 
 def forward_and_back(convolution: Callable[[Tensor, Tensor], Tensor]) -> None:
-    """16 channels to 16, with 33x17 kernels, on four windows of 128 pitches by 128 columns."""
-    images = torch.randn(4, 16, 128, 128, requires_grad=True)
-    convolution(images, torch.randn(16, 16, 33, 17, requires_grad=True)).sum().backward()
+    """MeloID's two layers as one, on a batch of eight windows."""
+    images = torch.randn(8, 1, 128, 64, requires_grad=True)
+    convolution(images, torch.randn(21, 1, 63, 31, requires_grad=True)).sum().backward()
 
 
 def in_loops(work: Callable[[], object]) -> str:
-    return f"{cpu_seconds(work, 2) / loop_seconds():.2f}"
+    return f"{cpu_seconds(work, 2) / loop_seconds():.3f}"
 
 
 def main() -> None:

@@ -12,7 +12,18 @@ _SOURCES = {
     "--train trains and measures them.",
     "trained": "trained: these weights are not shipped, and were trained on this machine.",
 }
-_COMPACT = "Our midibert is the compact model, not the paper's 111M-parameter one."
+# What is printed under a filter's name, and the footnote on it.
+_OUR_MODELS = {
+    "cnn": (
+        "(ours differs)",
+        "The paper's CNN was never released. Ours is another network, with richer input that "
+        "includes the skyline.",
+    ),
+    "midibert": (
+        "(ours compact)",
+        "Our MidiBERT is the compact model, not the paper's 111M-parameter one.",
+    ),
+}
 _SPREAD = "± is the standard deviation over the five folds, of the figure before it."
 
 
@@ -35,14 +46,16 @@ def reproduction_tables(reproduction: Reproduction) -> list[RenderableType]:
     ]
     table = plain_table([*map(str.capitalize, labels), "", *reproduction.columns], rows)
     notes = [text for source, text in _SOURCES.items() if any(r.source == source for r in results)]
-    notes += [_COMPACT] * any(result.row["filter"].startswith("midibert") for result in results)
+    models = {result.row["filter"].partition("-")[0] for result in results}
+    notes += [note for model, (_, note) in _OUR_MODELS.items() if model in models]
     notes += [_SPREAD] * any("±" in cell for row in rows for cell in row)
     return [reproduction.title, "", table, *([""] if notes else []), *notes]
 
 
 def _label(result: Result, key: str) -> str:
     label = result.row[key]
-    return f"{label}\n(ours compact)" if label.startswith("midibert") else label
+    model = label.partition("-")[0]
+    return f"{label}\n{_OUR_MODELS[model][0]}" if model in _OUR_MODELS else label
 
 
 def _cell(result: Result, names: Sequence[str]) -> str:

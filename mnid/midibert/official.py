@@ -1,6 +1,5 @@
 """Reads the ``.ckpt`` files of MidiBERT's authors, with four fields or six."""
 
-import pickle
 import re
 from pathlib import Path
 from typing import Any
@@ -44,7 +43,7 @@ def read_official(path: Path) -> tuple[str, dict[str, int], dict[str, Tensor]]:
     try:
         with torch.serialization.safe_globals(_NUMBERS):
             saved = torch.load(path, map_location="cpu", weights_only=True)
-    except (pickle.UnpicklingError, RuntimeError, EOFError, OSError, LookupError) as error:
+    except Exception as error:  # The unpickler fails in many ways on damaged bytes.
         raise InputError(f"{path}: damaged, or holds more than weights and numbers") from error
     try:
         state = {name.removeprefix("module."): x for name, x in saved["state_dict"].items()}

@@ -4,7 +4,6 @@ import logging
 import math
 import time
 import warnings
-import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -67,7 +66,7 @@ def fit(
         accelerator=hardware.accelerator,
         devices=hardware.devices,
         num_nodes=hardware.nodes,
-        precision=hardware.precision,
+        precision="32-true" if _lacks_bf16(hardware) else hardware.precision,
         strategy=(DDPStrategy(find_unused_parameters=True) if hardware.processes > 1 else "auto"),
         max_epochs=settings.epochs,
         gradient_clip_val=settings.clip_norm,
@@ -94,11 +93,20 @@ def check_hardware(hardware: Hardware) -> None:
     find_device(f"{hardware.accelerator}:{hardware.devices - 1}")
 
 
+def _lacks_bf16(hardware: Hardware) -> bool:
+    """On such a CPU, torch's fallback for bf16 is many times slower than float32."""
+    return hardware.accelerator == "cpu" and not (
+        torch.backends.mkldnn.is_available() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    )
+
+
 def _resumable(state: Path) -> Path | None:
     if not state.exists():
         return None
-    if not zipfile.is_zipfile(state):
-        raise InputError(f"{state}: damaged; delete it to start this run afresh")
+    try:
+        torch.load(state, map_location="meta", weights_only=True)["curves"]
+    except Exception as error:  # The unpickler fails in many ways on damaged bytes.
+        raise InputError(f"{state}: damaged; delete it to start this run afresh") from error
     return state
 
 

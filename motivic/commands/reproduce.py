@@ -35,7 +35,7 @@ def reproduce(
     from pipelines.workers import Workers
 
     reproducer = Reproducer(
-        Trainer(runs, data_dir) if train else None, data_dir, device, Workers(jobs)
+        Trainer(runs, data_dir, device) if train else None, data_dir, device, Workers(jobs)
     )
     reproduction = reproducer.reproduce(table, options.listed(only))
     if as_json:

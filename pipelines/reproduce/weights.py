@@ -20,6 +20,7 @@ class Trainer:
 
     runs: Path
     data_dir: Path | None = None
+    device: str = "cpu"
 
     def weights(self, name: str) -> Path:
         """The folder of a filter's five folds. Whatever it lacks is trained first."""
@@ -27,6 +28,7 @@ class Trainer:
 
         config, variant = name.partition("-")[0], NOT_SHIPPED[name]
         overrides: dict[str, object] = {"out": self.runs / config, "data_dir": self.data_dir}
+        overrides["hardware.accelerator"] = self.device.partition(":")[0]
         if variant == "pl":
             overrides["pseudo_labels.variants"] = ["pl"]
         else:

@@ -1,10 +1,8 @@
 """Which pieces train, validate and test in each fold."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
-from pipelines.datasets import Piece, load_dataset
-from pipelines.datasets.mozart import load_mozart
+from pipelines.datasets import Piece
 from scoreio.errors import ParameterError
 
 
@@ -34,11 +32,6 @@ def splits_of(pieces: list[Piece], dataset: str, only: int | None = None) -> lis
             raise ParameterError(f"{dataset}: training needs at least three different pieces")
         splits.append(Split(fold, training, validation, test))
     return [split for split in splits if only in (None, split.fold)]
-
-
-def load_labelled(dataset: str, data_dir: Path | None) -> list[Piece]:
-    """A dataset or folder with motif annotations, or "mozart" with its melody labels."""
-    return load_mozart(data_dir) if dataset == "mozart" else load_dataset(dataset, data_dir)
 
 
 def _without(pieces: list[Piece], others: list[Piece]) -> list[Piece]:

@@ -10,9 +10,10 @@ from msgspec.structs import replace
 
 from mnid.checkpoint import checkpoint_paths, fold_path
 from mnid.training.loop import check_hardware
+from pipelines.datasets import load_dataset
 from pipelines.datasets.mozart import released_pseudo_labels
 from pipelines.training.config import load_procedure
-from pipelines.training.folds import Split, load_labelled, splits_of
+from pipelines.training.folds import Split, splits_of
 from pipelines.training.pseudo_labels import (
     PseudoLabelling,
     intersected,
@@ -35,7 +36,7 @@ class NoteFilterProcedure(Training, frozen=True):
     def run(self, fold: int | None) -> None:
         """Take whichever steps are not finished, for one fold or for all."""
         check_hardware(self.hardware)
-        splits = splits_of(load_labelled(self.dataset, self.data_dir), self.dataset, fold)
+        splits = splits_of(load_dataset(self.dataset, self.data_dir), self.dataset, fold)
         for split in splits:
             starting_network(self, split)
         students = _Students(self, self.pseudo_labels) if self.pseudo_labels else None

@@ -102,9 +102,9 @@ def starting_network(training: Training, split: Split) -> tuple[NoteNetwork, Che
         return training.model.build(), None
     (path,) = checkpoint_paths(training.init, split.fold)
     start = load_checkpoint(path)
-    _refuse_leak(start.header.seen, split, str(path))
     network = training.model.suited_to(start.header.hyperparameters).build()
     network.start_from(start)
+    _refuse_leak(start.header.seen, split, str(path))
     return network, start
 
 

@@ -3,8 +3,8 @@
 import csv
 from pathlib import Path
 
+from pipelines.datasets import load_dataset
 from pipelines.datasets.location import data_root
-from pipelines.datasets.mozart import load_mozart
 from pipelines.inputs import scores_in
 from pipelines.progress import track
 from scoreio.errors import InputError
@@ -22,7 +22,7 @@ def load_unlabelled(source: str, data_dir: Path | None) -> dict[str, Score]:
     out unless ``also_in`` is empty or "none", since it is another edition of a test piece.
     """
     if source == "mozart":
-        return {piece.name: piece.score for piece in load_mozart(data_dir)}
+        return {piece.name: piece.score for piece in load_dataset(source, data_dir)}
     folder = Path(source) if Path(source).is_dir() else data_root(data_dir) / source
     if not folder.is_dir():
         raise InputError(f"{source}: no such folder of scores, here or in {data_root(data_dir)}")

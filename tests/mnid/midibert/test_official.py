@@ -117,7 +117,7 @@ def test_other_files_are_refused(tmp_path):
     with pytest.raises(InputError, match="not a MidiBERT checkpoint"):
         load_checkpoint(save_official(tmp_path / "other.ckpt", {"weight": torch.ones(1)}))
     whole = save_official(tmp_path / "cut.ckpt", BERT4).read_bytes()
-    for data in (b"", b"<html>Quota exceeded</html>", whole[:-99]):
+    for data in (b"", b"<html>Quota exceeded</html>", whole[:-99], b"\x80\x02J\x01"):
         (tmp_path / "cut.ckpt").write_bytes(data)
         with pytest.raises(InputError, match="damaged"):
             load_checkpoint(tmp_path / "cut.ckpt")

@@ -6,7 +6,7 @@ from torch import nn
 
 from mnid.training.loop import fit
 from mnid.training.settings import FitSettings, Hardware
-from scoreio.errors import ParameterError
+from scoreio.errors import InputError, ParameterError
 
 POINTS = [(x / 10, 3 * x / 10 - 1) for x in range(-10, 10)]
 
@@ -73,6 +73,12 @@ def test_refuses_to_resume_with_other_settings(tmp_path):
     fit(Line(), POINTS, collate, FitSettings(epochs=1), tmp_path)
     with pytest.raises(ParameterError, match="other settings"):
         fit(Line(), POINTS, collate, FitSettings(epochs=1, seed=1), tmp_path)
+
+
+def test_names_a_damaged_state(tmp_path):
+    torch.save({}, tmp_path / "resume.ckpt")
+    with pytest.raises(InputError, match=r"resume\.ckpt: damaged"):
+        fit(Line(), POINTS, collate, FitSettings(), tmp_path)
 
 
 def test_refuses_missing_devices(tmp_path):

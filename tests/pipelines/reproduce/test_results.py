@@ -37,6 +37,7 @@ def test_the_table_marks_stored_rows_and_the_compact_model():
     assert paper.split()[-5:] == ["paper", "0.831", "0.679", "0.782", "0.716"]
     assert "compact" in text
     assert "--train" in text
+    assert "another network" in output_of("reproduce", 2, "--only", "cnn")
 
 
 def test_the_skyline_row_agrees_with_the_paper(shared):
@@ -57,6 +58,7 @@ def test_counts_the_annotated_motifs(shared):
 
 
 def test_a_row_of_merediths_is_one_piece(shared):
+    # The figures are those of an independent implementation of the same settings.
     (result,) = reproduced(shared, "meredith", "silverswan,jku-pdd-poly,cosiatec,segment")
     assert result["ours"]["patterns"] == 7
     assert result["ours"]["establishment.f1"] == pytest.approx(0.38, abs=0.005)
