@@ -21,7 +21,8 @@ def headline(analysis: Analysis) -> str:
     counts = Counter(outline.levels(analysis.patterns))
     kinds = [counted(number, level) for level, number in counts.items()]
     found = " and ".join(kinds).replace(" and", ",", max(len(kinds) - 2, 0))
-    nothing = "no match" if "query" in analysis.settings else "no motifs"
+    sought = " or ".join(f"{level}s" for level in analysis.settings.get("levels", ["motif"]))
+    nothing = "no match" if "query" in analysis.settings else f"no {sought}"
     if found and "query" in analysis.settings:
         found = counted(len(analysis.patterns[0]), "occurrence")
     notes = counted(len(analysis.score), "note")

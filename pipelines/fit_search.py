@@ -5,7 +5,7 @@ There is a set for all of BPS-Motif, and one for each fold that has not seen its
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import torch
@@ -28,7 +28,7 @@ PENALTY = 1.0
 
 MEMBERS, UNITS = 4, 32
 STEPS, BATCH, LEARNING_RATE, DECAY, NOISE = 400, 512, 0.01, 1.0, 0.4
-SHIFTS = np.linspace(0, 2.5, 11)
+SHIFTS, AS_GOOD = np.linspace(0, 2.5, 51), 0.995
 
 
 class Examples(NamedTuple):
@@ -146,7 +146,7 @@ def network(examples: Sequence[Examples]) -> Network:
         torch.tensor(each, dtype=torch.float32)
         for each in ((table - centre) / spread, label, weight * doubt, 1 / doubt)
     ]
-    weights, bias, output = zip(*(_member(*rows, seed) for seed in range(MEMBERS)), strict=True)
+    weights, bias, output = zip(*(_member(seed, *rows) for seed in range(MEMBERS)), strict=True)
 
     def side_by_side(parts: Sequence[np.ndarray]) -> np.ndarray:
         linear = np.mean([part[..., :1] for part in parts], axis=0)
@@ -158,13 +158,16 @@ def network(examples: Sequence[Examples]) -> Network:
 
 
 def _member(
-    table: Tensor, label: Tensor, chance: Tensor, weight: Tensor, seed: int
+    seed: int, table: Tensor, label: Tensor, chance: Tensor, weight: Tensor
 ) -> tuple[np.ndarray, ...]:
     """With few motifs to learn from, it takes noisy inputs, strong decay and a short run."""
     torch.manual_seed(seed)
     layer, output = nn.Linear(table.shape[1], 1 + UNITS), nn.Linear(UNITS, 1, bias=False)
     layer.weight.data[0], layer.bias.data[0] = 0, -2
-    groups = [{"params": [layer.weight, output.weight]}, {"params": layer.bias, "weight_decay": 0}]
+    groups: list[dict[str, Any]] = [
+        {"params": [layer.weight, output.weight]},
+        {"params": layer.bias, "weight_decay": 0},
+    ]
     optimiser = torch.optim.AdamW(groups, LEARNING_RATE, weight_decay=DECAY)
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, STEPS)
     for rows in torch.multinomial(chance, STEPS * BATCH, replacement=True).view(STEPS, BATCH):
@@ -178,7 +181,10 @@ def _member(
 
 
 def calibrated(model: Network, examples: Sequence[Examples]) -> Network:
-    """With the bias that gives the best mean F1 at the default tolerance."""
+    """With the lowest bias that gives about the best mean F1 at the default tolerance.
+
+    The peak is flat, so its very top is chance, and users prefer the side with fewer false matches.
+    """
     f1 = np.zeros(len(SHIFTS))
     for each in examples:
         logit = model.logit(dict(zip(each.names, each.table.T, strict=True)))
@@ -186,7 +192,8 @@ def calibrated(model: Network, examples: Sequence[Examples]) -> Network:
         kept = each.is_sure | (closeness >= 1 - DEFAULT_TOLERANCE)
         hits, found = (kept & each.is_hit).sum(axis=1), kept.sum(axis=1)
         f1 += 2 * hits / (found + each.wanted) / _queries(each.wanted)
-    return model._replace(bias=np.append(model.bias[0] + SHIFTS[f1.argmax()], model.bias[1:]))
+    shift = SHIFTS[np.argmax(f1 >= AS_GOOD * f1.max())]
+    return model._replace(bias=np.append(model.bias[0] + shift, model.bias[1:]))
 
 
 def _joined(examples: Sequence[Examples]) -> tuple[np.ndarray, Mask, np.ndarray]:

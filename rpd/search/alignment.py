@@ -86,25 +86,22 @@ def align(
     return Paths(*notes, cost, states.speed[ends], np.full(len(ends), sign))
 
 
-def excusing(texture: Texture, figure: Figure, paths: Paths) -> Paths:
-    """``paths``, in which it is no flaw to pass over notes or change voice as the figure does.
-
-    The figure is from the texture's own score, such as a melody with a broken accompaniment.
-    """
-    own = _added_along(texture.graph, figure.melody)[paths.index]
-    is_alike = (own != 0) & (paths.added == own)
-    refund = paths.total(
-        is_alike * np.where(own > 0, _ORNAMENT + own * _ADDED_NOTE, _CHANGE_OF_VOICE)
-    )
-    cost = (paths.cost - refund).round(5).clip(0)
+def excusing(paths: Paths, added: Ints) -> Paths:
+    """``paths``, without the cost of each link that has just these notes ``added``."""
+    usual = added[paths.index]
+    is_alike = (usual != 0) & (paths.added == usual)
+    price = np.where(usual > 0, _ORNAMENT + usual * _ADDED_NOTE, _CHANGE_OF_VOICE)
+    cost = (paths.cost - paths.total(is_alike * price)).round(5).clip(0)
     return replace(paths, added=np.where(is_alike, 0, paths.added), cost=cost)
 
 
 @kernel
-def _added_along(graph: Graph, rows: Ints) -> Ints:
-    added = np.zeros(len(rows), np.int64)
-    for note in range(1, len(rows)):
-        added[note] = _added_between(graph, rows[note - 1], rows[note])
+def added_along(graph: Graph, rows: Ints) -> Ints:
+    """`Paths.added` for a table of rows, with a path in each of its lines."""
+    added = np.zeros(rows.shape, np.int64)
+    for path in range(len(rows)):
+        for note in range(1, rows.shape[1]):
+            added[path, note] = _added_between(graph, rows[path, note - 1], rows[path, note])
     return added
 
 

@@ -7,12 +7,14 @@ from typing import Literal, Self, get_args
 
 import numpy as np
 
-from rpd.search.alignment import Limits, align, excusing
+from rpd.search.alignment import Limits, align
 from rpd.search.character import character
 from rpd.search.company import company
+from rpd.search.comparison import Comparison
 from rpd.search.differences import MeasuredComparison, Measures
 from rpd.search.figure import Figure
 from rpd.search.paths import Paths, without_overlaps
+from rpd.search.quotations import with_quotations
 from rpd.search.texture import Texture
 from rpd.search.weights import weighted
 from scoreio.arrays import Ints, Mask
@@ -43,26 +45,12 @@ def compare(texture: Texture, figure: Figure, forms: Collection[Form]) -> Measur
         parts.append(align(texture, figure, close, inverted=True))
     if "augmented" in forms and figure.timed and size > 2:
         parts += [align(texture, figure, close, inverted=way, rescaled=True) for way in directions]
-    paths, is_own = Paths.join(parts), figure.score is texture.score
-    if is_own:
-        paths = excusing(texture, figure, paths)
+    paths = with_quotations(texture, figure, Paths.join(parts))
     if len(paths) * len(figure.below) > _MOST_CHORD_NOTES:
-        order = np.lexsort((paths.total(~texture.is_top[paths.row]), paths.cost))
+        is_other = ~Comparison(texture, figure, paths).is_itself
+        order = np.lexsort((paths.total(~texture.is_top[paths.row]), paths.cost, is_other))
         paths = paths.take(order[: _MOST_CHORD_NOTES // len(figure.below)])
-    comparison = MeasuredComparison(texture, figure, paths)
-    if not is_own or comparison.is_itself.any():
-        return comparison
-    # A passage that wanders between voices may lose to a cheaper path from its own first note.
-    own = Paths(
-        figure.melody,
-        np.arange(size),
-        np.zeros(size, np.int64),
-        np.array([0, size]),
-        np.zeros(1),
-        np.ones(1),
-        np.ones(1, np.int64),
-    )
-    return MeasuredComparison(texture, figure, Paths.join([paths, own]))
+    return MeasuredComparison(texture, figure, paths)
 
 
 @dataclass(frozen=True, eq=False)

@@ -123,3 +123,9 @@ def test_the_querys_file_is_never_overwritten(path, tmp_path):
     refusal_of("find", path, "-q", f"{saved}:M1", "-o", saved)
     assert saved.read_bytes() == before
     assert "no pattern T1; it has M1" in refusal_of("find", path, "-q", f"{saved}:T1")
+
+
+def test_an_empty_result_names_the_levels_that_were_sought(tmp_path):
+    (tmp_path / "two.csv").write_text("onset,pitch,duration\n0,60,1\n1,62,1\n")
+    table = output_of("discover", tmp_path / "two.csv", "--level", "theme,section")
+    assert "no themes or sections in 2 notes" in table

@@ -45,7 +45,8 @@ def found(texture, planted, query=QUERY, **options):
 def test_finds_every_form_in_every_voice_ranked_by_closeness(layout):
     names = found(*trio(layout))
     assert names[:3] == ["exact", "transposed", "diatonic"]
-    assert sorted(names) == sorted(FORMS)
+    assert sorted(names[: len(FORMS)]) == sorted(FORMS)
+    assert len(names) <= len(FORMS) + 1  # free counterpoint may resemble the figure by chance
 
 
 def test_finds_every_strict_form_without_staves_spelling_or_bars():
@@ -98,8 +99,19 @@ def test_a_melody_with_a_broken_accompaniment_is_found_exactly_and_without_it():
     tune = ["C5", "G5", "F5", "D5", "E5", "A4", "C5", "B4"]
     bar = " ".join(f"{note}:1/2 G4" for note in tune)
     score = parse_query(f"{bar} r:4 {bar}").score
-    results = find_matches(Texture(score), Figure(score, np.arange(0, 16, 2)), 0)
-    assert [match.rows.tolist() for match in results] == [[*range(0, 16, 2)], [*range(16, 32, 2)]]
+    typed = parse_query(" ".join(f"{note}:1/2 r" for note in tune))
+    for figure in (Figure(score, np.arange(0, 16, 2)), typed):
+        results = [match.rows.tolist() for match in find_matches(Texture(score), figure, 0)]
+        assert results == [[*range(0, 16, 2)], [*range(16, 32, 2)]]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_figures_very_notes_are_found_however_they_lie_in_the_voices(seed):
+    score, _ = fugue(seed)
+    firsts = np.unique(score.onset, return_index=True)[1][20:60]
+    rows = np.sort(np.random.default_rng(seed).choice(firsts, 5, replace=False))
+    saved = Figure.whole(score.select(np.isin(np.arange(len(score)), rows)))
+    assert rows.tolist() in [each.rows.tolist() for each in find_matches(Texture(score), saved, 0)]
 
 
 def test_chords_are_matched_whole():
