@@ -16,8 +16,8 @@ LISTED_OCCURRENCES = 12
 LISTED_MATCHES = 40
 
 
-def headline(analysis: Analysis) -> str:
-    """Such as "song.mid: 3 motifs and 1 theme in 412 notes"."""
+def tally(analysis: Analysis) -> str:
+    """What was found, such as "3 motifs and 1 theme" or "no sections"."""
     counts = Counter(outline.levels(analysis.patterns))
     kinds = [counted(number, level) for level, number in counts.items()]
     found = " and ".join(kinds).replace(" and", ",", max(len(kinds) - 2, 0))
@@ -25,8 +25,13 @@ def headline(analysis: Analysis) -> str:
     nothing = "no match" if "query" in analysis.settings else f"no {sought}"
     if found and "query" in analysis.settings:
         found = counted(len(analysis.patterns[0]), "occurrence")
+    return found or nothing
+
+
+def headline(analysis: Analysis) -> str:
+    """Such as "song.mid: 3 motifs and 1 theme in 412 notes"."""
     notes = counted(len(analysis.score), "note")
-    return printable(f"{analysis.score.name}: {found or nothing} in {notes}")
+    return printable(f"{analysis.score.name}: {tally(analysis)} in {notes}")
 
 
 def motif_table(analysis: Analysis) -> "RenderableType":

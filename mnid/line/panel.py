@@ -1,5 +1,6 @@
 """Several line networks, each with its judges, whose opinions are averaged."""
 
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple, cast
@@ -12,6 +13,9 @@ from mnid.line.judge import Judge
 from mnid.line.network import LineNetwork, LineShape
 from mnid.training.settings import Count, Settings, Share
 from scoreio.arrays import Floats
+
+# torch would keep a compiled LSTM for each of a thousand lengths of score, and so grow in a batch.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "32")
 
 
 class PanelShape(Settings, frozen=True):

@@ -9,6 +9,7 @@ import numpy as np
 
 from motivic.motifs import Motif, Motifs
 from motivic.report.statements import Statement, StatementMaker
+from motivic.table import tally
 from motivic.terminal import counted
 from scoreio import outline
 from scoreio.analysis import Analysis
@@ -109,7 +110,7 @@ def make_view(
     if wanted:
         known = {label for analysis in analyses for label in outline.labels(analysis.patterns)}
         if unknown := [label for label in wanted if label not in known]:
-            found = "; ".join(_found(analysis) for analysis in analyses)
+            found = "; ".join(tally(analysis) for analysis in analyses)
             raise ParameterError(f"there is no pattern {unknown[0]} (the result has {found})")
     maker = StatementMaker(score, visible)
     names = names or [f"Result {number}" for number in range(1, len(analyses) + 1)]
@@ -164,11 +165,6 @@ def _panel(analysis: Analysis, name: str, wanted: list[str], maker: StatementMak
     return Panel(name, _summary(analysis), shown, analysis.probability, remarks)
 
 
-def _found(analysis: Analysis) -> str:
-    counts = Counter(outline.levels(analysis.patterns))
-    return ", ".join(counted(number, level) for level, number in counts.items()) or "no motifs"
-
-
 def _summary(analysis: Analysis) -> str:
     settings = analysis.settings
     if "query" in settings:
@@ -179,4 +175,4 @@ def _summary(analysis: Analysis) -> str:
         for name, value in (("method", settings.get("method")), ("filter", settings.get("mnid")))
         if value not in ("none", None)
     ]
-    return _found(analysis) + (f" ({', '.join(how)})" if how else "")
+    return tally(analysis) + (f" ({', '.join(how)})" if how else "")

@@ -3,6 +3,7 @@
 from itertools import chain
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from mnid.line.filter import LineFilter, of_rows
 from mnid.line.inputs import line_input
@@ -75,6 +76,8 @@ class LearnedMethod:
         return Patterns.from_lists(chain(*parts), details), probability
 
 
+# The matrices are small, and between them a second BLAS thread only spins.
+@ThreadpoolController().wrap(limits=1, user_api="blas")
 def find_motifs(score: Score, reading: Reading, panel: Panel) -> list[Motif]:
     """Run the search, with ``panel`` as its judges."""
     questions = search(follow_lines(score, *reading))
