@@ -1,7 +1,9 @@
 """Runs one job on many items: in this process, in local processes, or on a Dask cluster."""
 
+import ctypes
 import os
 import pickle
+import platform
 import signal
 import sys
 import threading
@@ -20,6 +22,8 @@ Result = TypeVar("Result")
 
 CONNECT_SECONDS = 10
 TASKS_PER_THREAD = 4
+# M_TRIM_THRESHOLD and M_MMAP_THRESHOLD, at the values that glibc reaches when left alone.
+_GLIBC_THRESHOLDS = {-1: 64 << 20, -3: 32 << 20}
 
 _job_of_this_process: Callable[[Any], Any]
 
@@ -138,4 +142,8 @@ def _unpickled(pickled_job: bytes) -> Callable[[Any], Any]:
     """Kept here and not by Dask, which drops idle copies and would load the models again."""
     # Dask limits OpenMP and BLAS to one thread, but not Numba.
     os.environ.setdefault("NUMBA_NUM_THREADS", "1")
+    # It also has glibc hand back each array's pages at once, which nearly doubles our time.
+    if platform.libc_ver()[0] == "glibc":
+        for option, size in _GLIBC_THRESHOLDS.items():
+            ctypes.CDLL(None).mallopt(option, size)
     return pickle.loads(pickled_job)
