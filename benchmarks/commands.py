@@ -39,6 +39,8 @@ ONCE = (
     "crossval --out-dir {first}",
     "crossval --bare --out-dir {second}",
     "compare {first} {second}",
+    "reproduce 2",
+    "train cnn --fold 0 --set pseudo_labels=null --set out={trained}",
 )
 
 
@@ -88,7 +90,8 @@ def write_sonatas(path: Path, notes: int) -> Path:
 
 
 def time_commands(scores: list[Path], folder: Path, options: list[str]) -> None:
-    files = {"result": "result.json", "page": "page.html", "first": "first", "second": "second"}
+    folders = ("first", "second", "trained")
+    files = {"result": "result.json", "page": "page.html"} | {name: name for name in folders}
 
     def cell(command: str, score: Path = EXAMPLE) -> str:
         paths = {key: folder / f"{score.stem}-{name}" for key, name in files.items()}
@@ -98,7 +101,7 @@ def time_commands(scores: list[Path], folder: Path, options: list[str]) -> None:
         return f"{cost}, {cost.value:.0f} MB"
 
     def label(command: str) -> str:
-        names = {key: key.upper() for key in ("score", "first", "second")}
+        names = {key: key.upper() for key in ("score", *folders)}
         return f"`{command.format_map(files | names)}`"
 
     print_header("Command", *(f"{len(motivic.load(score)):,} notes" for score in scores))
