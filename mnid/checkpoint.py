@@ -13,6 +13,7 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
+from mnid.folds import paths_by_fold
 from mnid.midibert.official import read_official
 from mnid.models import ENCODER
 from mnid.protocol import NoteFilter, Provenance
@@ -21,7 +22,6 @@ from scoreio.errors import InputError, ParameterError
 from scoreio.files import write_whole
 
 FORMAT_VERSION = 1
-FOLDS = 5
 
 # A model trained on the pieces of every fold, which takes the place of their average.
 ALL_PIECES_FILE = "all.safetensors"
@@ -180,9 +180,8 @@ def checkpoint_paths(name_or_path: str | Path, fold: int | None) -> list[Path]:
     """The files behind a shipped name, a checkpoint, a folder of them, or a path with {fold}."""
     text = str(name_or_path)
     if "{fold}" in text:
-        folds = range(FOLDS) if fold is None else [fold]
-        named = [(Path(text.replace("{fold}", str(each))), each) for each in folds]
-        return [fold_path(path, each) if path.is_dir() else path for path, each in named]
+        named = paths_by_fold(text, fold).items()
+        return [fold_path(path, each) if path.is_dir() else path for each, path in named]
     if name_or_path in SHIPPED:
         text = str(shipped("checkpoints") / SHIPPED[text])
     return fold_paths(Path(text), fold) if Path(text).is_dir() else [Path(text)]

@@ -8,8 +8,8 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from mnid.baselines import Skyline
+from mnid.folds import FOLD_COUNT, paths_by_fold
 from mnid.protocol import NoteFilter
-from pipelines.datasets import FOLD_COUNT
 from pipelines.settings import context_for
 from scoreio.errors import ParameterError
 from scoreio.patterns import Patterns
@@ -79,8 +79,7 @@ def stored_probability_files(name: object, fold: int | None) -> list[Path]:
 
 
 def _paths(template: str, fold: int | None) -> list[Path]:
-    folds = range(FOLD_COUNT) if fold is None else [fold]
-    return sorted({Path(template.replace("{fold}", str(each))) for each in folds})
+    return sorted(set(paths_by_fold(template, fold).values()))
 
 
 @lru_cache(maxsize=FOLD_COUNT)

@@ -8,9 +8,7 @@ from pipelines.datasets.location import find_data
 from pipelines.datasets.piece import Piece
 from scoreio.errors import InputError, MotivicError, ParameterError
 
-__all__ = ["DATASETS", "FOLD_COUNT", "Piece", "find_data", "load_dataset"]
-
-FOLD_COUNT = 5
+__all__ = ["DATASETS", "Piece", "find_data", "load_dataset"]
 
 DATASETS = {
     "bps-motif": "pipelines.datasets.bps_motif:load_bps_motif",

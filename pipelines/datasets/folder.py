@@ -3,7 +3,8 @@
 import warnings
 from pathlib import Path
 
-from pipelines.datasets import FOLD_COUNT, Piece
+from mnid.folds import FOLD_COUNT
+from pipelines.datasets import Piece
 from pipelines.inputs import scores_in, stem_of
 from scoreio.errors import InputError
 from scoreio.load import ANALYSIS_EXTENSIONS, load_analysis, load_score
