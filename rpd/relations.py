@@ -1,12 +1,14 @@
 """How an occurrence stands to its prototype, in a musician's words."""
 
 from collections import Counter
+from collections.abc import Sequence
 from itertools import pairwise
 from operator import add, ne, sub
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from scoreio.patterns import Details, Level
 from scoreio.score import Score
 from scoreio.spelling import interval_name
 
@@ -26,6 +28,14 @@ class _Notes(NamedTuple):
 
     def at(self, places: list[int]) -> "_Notes":
         return _Notes(*([column[place] for place in places] for column in self))
+
+
+def details_of(
+    score: Score, level: Level, occurrences: Sequence[np.ndarray], prototype: int, confidence: float
+) -> Details:
+    """A discovered pattern's details, with each occurrence's `relation` to the prototype."""
+    relations = tuple(relation(score, occurrences[prototype], rows) for rows in occurrences)
+    return Details(level, round(confidence, 3), prototype, relations)
 
 
 def relation(score: Score, prototype_rows: np.ndarray, occurrence_rows: np.ndarray) -> str:

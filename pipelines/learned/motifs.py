@@ -6,9 +6,9 @@ import numpy as np
 
 from rpd.learned.echoes import with_echoes
 from rpd.learned.motif import Motif, covered
-from rpd.relations import relation
+from rpd.relations import details_of
 from scoreio.arrays import Floats
-from scoreio.patterns import Details, Patterns
+from scoreio.patterns import Patterns
 from scoreio.score import Score
 
 _MOST_MOTIFS = 14
@@ -28,11 +28,7 @@ def as_patterns(score: Score, motifs: Sequence[Motif]) -> Patterns:
     """With the statements in inner voices, and each occurrence's relation to its prototype."""
     completed = with_echoes(motifs)
     details = [
-        Details(
-            confidence=round(motif.confidence, 3),
-            prototype=prototype,
-            relations=tuple(relation(score, rows[prototype], each) for each in rows),
-        )
+        details_of(score, "motif", rows, prototype, motif.confidence)
         for motif, (rows, prototype) in zip(motifs, completed, strict=True)
     ]
     return Patterns.from_lists((rows for rows, _ in completed), details)

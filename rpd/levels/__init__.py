@@ -9,9 +9,9 @@ from rpd.levels.repeats import find_repeats
 from rpd.levels.sections import find_sections
 from rpd.levels.settings import Settings
 from rpd.levels.themes import find_themes
-from rpd.relations import relation
+from rpd.relations import details_of
 from rpd.search.texture import Texture
-from scoreio.patterns import Details, Level, Patterns
+from scoreio.patterns import Level, Patterns
 from scoreio.score import Score
 
 __all__ = ["Settings", "discover_levels"]
@@ -37,11 +37,8 @@ def discover_levels(
             found += [("theme", each) for each in find_themes(texture, repeats, sections, settings)]
         if "section" in levels:
             found += [("section", each.found_in(score)) for each in sections]
-    details = [_details(score, level, each) for level, each in found]
+    details = [
+        details_of(score, level, each.occurrences, each.prototype, each.confidence)
+        for level, each in found
+    ]
     return Patterns.from_lists((each.occurrences for _, each in found), details)
-
-
-def _details(score: Score, level: Level, found: Found) -> Details:
-    prototype = found.occurrences[found.prototype]
-    relations = tuple(relation(score, prototype, rows) for rows in found.occurrences)
-    return Details(level, round(found.confidence, 3), found.prototype, relations)
