@@ -59,6 +59,8 @@ class Score:
         The part that each staff belongs to ("Viola"), from the top; empty strings where unnamed.
     estimated
         What the input did not say, and was estimated.
+    assumed
+        In words, each place where the input was faulty or unclear, and what it was taken to mean.
     notation
         For an engraved input, what the engraver is given; its note ids are those of ``note_id``.
     """
@@ -74,6 +76,7 @@ class Score:
     title: str = ""
     source: Path | None = None
     notation: "Notation | None" = None
+    assumed: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         freeze_arrays(self)
