@@ -33,6 +33,7 @@ def make_score(
     title: str = "",
     source: Path | None = None,
     notation: "Notation | None" = None,
+    assumed: tuple[str, ...] = (),
 ) -> Score:
     """Make a Score from integer columns in any order, with times in ticks.
 
@@ -85,4 +86,5 @@ def make_score(
         title=title,
         source=source,
         notation=notation,
+        assumed=assumed,
     )

@@ -5,7 +5,6 @@ pitches come from the file itself, because verovio's import changes some without
 notes keep the ids that verovio engraves them under.
 """
 
-import warnings
 from pathlib import Path
 from typing import Literal
 
@@ -28,8 +27,6 @@ def read_notation(path: Path, repeats: Literal["written", "expand"] = "written")
         raise ParameterError(f"repeats must be 'written' or 'expand', not {repeats!r}")
     try:
         sheet = _read_sheet(path)
-        for doubt in sheet.doubts:
-            warnings.warn(f"{path}: {doubt}", stacklevel=2)
         order = playing_order(sheet) if repeats == "expand" else range(len(sheet.measures))
         return score_of(sheet, order, path)
     except PastLimitError as error:

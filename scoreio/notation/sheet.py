@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -17,6 +18,8 @@ MAX_MEASURES = 100_000
 MAX_STAVES = 500
 
 ZERO = Fraction(0)
+
+MICROTONE = "A microtone was read as the nearest semitone"
 
 Mark = Literal["segno", "coda", "to coda", "fine", "da capo", "dal segno"]
 
@@ -73,7 +76,8 @@ class Measure:
     """The music between two barlines, which may be only part of a bar.
 
     ``plays`` is above 0 where it closes a repeat. ``endings`` holds the passes that it is played
-    on, if it lies under a first- or second-time bracket.
+    on, if it lies under a first- or second-time bracket. ``assumed`` counts each assumption made
+    in reading it, by its words ("A microtone was read as the nearest semitone").
     """
 
     number: int | None = None
@@ -84,13 +88,15 @@ class Measure:
     plays: int = 0
     endings: frozenset[int] = frozenset()
     marks: set[Mark] = field(default_factory=set)
+    assumed: Counter[str] = field(default_factory=Counter)
 
 
 @dataclass
 class Sheet:
     """``order`` lists measures as they are played, if the file spells that out.
 
-    ``doubts`` says where the file, read as it is encoded, may not be what its author meant.
+    ``assumed`` holds whole sentences for `Score.assumed`; what has a place is counted in
+    `Measure.assumed` instead.
     """
 
     measures: list[Measure]
@@ -98,7 +104,7 @@ class Sheet:
     title: str
     notation: Notation
     order: list[int] | None = None
-    doubts: list[str] = field(default_factory=list)
+    assumed: list[str] = field(default_factory=list)
 
 
 @contextmanager
@@ -175,6 +181,11 @@ def spelled(letter: str, octave: int, sharps: int) -> tuple[int, int]:
         MIDDLE_C + 12 * (octave - 4) + NATURAL_SEMITONES[step] + sharps,
         MIDDLE_C + 7 * (octave - 4) + step,
     )
+
+
+def nearest_semitone(sharps: Fraction) -> int:
+    """A quarter-tone goes towards the natural. Count `MICROTONE` in the measure where it moves."""
+    return math.ceil(abs(sharps) - Fraction(1, 2)) * (1 if sharps > 0 else -1)
 
 
 def steps_for(semitones: int) -> int:

@@ -1,7 +1,7 @@
 """From a Sheet to a Score: measures laid end to end, ties merged, time counted in ticks."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from scoreio.assumptions import sentence
 from scoreio.bars import Bars
 from scoreio.build import make_score
 from scoreio.exact_time import MAX_TICKS_PER_CROTCHET
@@ -79,7 +80,21 @@ def score_of(sheet: Sheet, order: Sequence[int], path: Path) -> Score:
         title=sheet.title,
         source=path,
         notation=replace(sheet.notation, tied=tied),
+        assumed=(*sheet.assumed, *_assumed(sheet.measures)),
     )
+
+
+def _assumed(measures: list[Measure]) -> list[str]:
+    counts: Counter[str] = Counter()
+    first_bar: dict[str, int] = {}
+    number = 1
+    for measure in measures:
+        number = number if measure.number is None else measure.number
+        for assumption, count in measure.assumed.items():
+            if count:
+                counts[assumption] += count
+                first_bar.setdefault(assumption, number)
+    return [sentence(words, count, first_bar[words]) for words, count in counts.items()]
 
 
 def _complete(measures: list[Measure]) -> None:
