@@ -55,4 +55,5 @@ class MaskedMidiBert(nn.Module):
         hidden = self.encoder(words).take_along_dim(places[..., None], 1).flatten(0, 1)
         logits = self.heads(hidden).float().split(self.sizes, 1)
         losses = torch.stack(list(map(functional.cross_entropy, logits, answers.flatten(0, 1).T)))
-        return losses @ losses.new_tensor(self.sizes) / sum(self.sizes)
+        # Autocast would round a matrix product to bf16.
+        return (losses * losses.new_tensor(self.sizes)).sum() / sum(self.sizes)
