@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
+from pickle import UnpicklingError
 from typing import Any, TypeVar
 
 import numba.extending
@@ -20,6 +21,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Numba's type stubs leave out some options, and count an intrinsic's context among its arguments.
 _njit: Any = numba.njit
 intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = numba.extending.intrinsic
+
+# What reading an empty or truncated cache file raises.
+_DAMAGED = EOFError, UnpicklingError
 
 
 def kernel(function: Function) -> Function:
@@ -79,7 +83,7 @@ class _KernelCache(FunctionCache):
         # second. Code that is compiled already needs only the memory runtime.
         rtsys.initialize(target_context)
         loaded = None
-        with self._guard_against_spurious_io_errors():
+        with self._guard_against_spurious_io_errors(), suppress(*_DAMAGED):
             loaded = self._load_overload(signature, target_context)
         if loaded is None:
             _announce("Compiling kernels for this machine; later runs start at once.")
@@ -87,7 +91,11 @@ class _KernelCache(FunctionCache):
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(OSError):  # a full disk need not end the run
-            super().save_overload(signature, compiled)
+            try:
+                super().save_overload(signature, compiled)
+            except _DAMAGED:  # saving reads the index first
+                self.flush()
+                super().save_overload(signature, compiled)
 
 
 class _NoCache(NullCache):

@@ -45,6 +45,15 @@ def test_compiles_once_and_again_when_a_callee_in_another_file_changes(package):
     assert run(package) == (12, notice)
 
 
+@pytest.mark.parametrize(("suffix", "share"), [("nbi", 0), ("nbi", 0.5), ("nbc", 0), ("nbc", 0.5)])
+def test_replaces_an_empty_or_truncated_cache_file(package, suffix, share):
+    compiling = run(package)
+    (file,) = package.rglob(f"*.{suffix}")
+    os.truncate(file, int(share * file.stat().st_size))
+    assert run(package) == compiling
+    assert run(package) == (11, "")
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="moves the user's cache by XDG_CACHE_HOME")
 def test_runs_where_nothing_is_writable(package):
     # A file in a folder's place stops even a user who may write anywhere.
