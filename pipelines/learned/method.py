@@ -3,12 +3,12 @@
 from itertools import chain
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from mnid.line.filter import LineFilter, of_rows
 from mnid.line.inputs import line_input
 from mnid.line.panel import Panel, Reading
 from mnid.protocol import NoteFilter
+from pipelines.blas import one_blas_thread
 from pipelines.discovery import checked_probabilities
 from pipelines.learned.motifs import as_patterns, reported, with_hindsight
 from rpd.learned.motif import Motif
@@ -77,7 +77,7 @@ class LearnedMethod:
 
 
 # The matrices are small, and between them a second BLAS thread only spins.
-@ThreadpoolController().wrap(limits=1, user_api="blas")
+@one_blas_thread()
 def find_motifs(score: Score, reading: Reading, panel: Panel) -> list[Motif]:
     """Run the search, with ``panel`` as its judges."""
     questions = search(follow_lines(score, *reading))
