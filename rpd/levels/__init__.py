@@ -32,7 +32,7 @@ def discover_levels(
         piece = int(np.ptp(score.onset))
         shortest = np.clip(piece / _PARTS_OF_A_SHORT_PIECE, *np.multiply(_SHORTEST_BARS, bar))
         repeats = find_repeats(texture, int(shortest))
-        sections = find_sections(repeats, settings.section_bars * bar, piece)
+        sections = find_sections(repeats, settings.section_bars * bar, score.onset)
         if "theme" in levels:
             found += [("theme", each) for each in find_themes(texture, repeats, sections, settings)]
         if "section" in levels:

@@ -18,6 +18,9 @@ _LEAST_LIKENESS = 0.7
 # A repeat carries a section to another place if it covers this share of it.
 _CARRIED = 0.8
 
+# A return has at least this share of the notes of the stretch that it repeats.
+_LEAST_FILLED = 0.4
+
 # Two sections are one if they overlap so much; written-out repeats only if they overlap more.
 _SAME, _SAME_WRITTEN_OUT = 0.6, 0.85
 
@@ -42,8 +45,9 @@ class Section(NamedTuple):
         return Found([np.arange(*rows) for rows in bounds], 0, self.likeness)
 
 
-def find_sections(repeats: Sequence[Repeat], long: float, piece: int) -> list[Section]:
-    """Those that cover most first. ``long`` and the length of the ``piece`` are in ticks."""
+def find_sections(repeats: Sequence[Repeat], long: float, onset: Ints) -> list[Section]:
+    """Those that cover most first. ``long`` and the ``onset`` of every note are in ticks."""
+    piece = int(np.ptp(onset))
     faithful = [repeat for repeat in repeats if repeat.likeness >= _LEAST_LIKENESS]
     faithful.sort(key=lambda repeat: (repeat.start - repeat.stop) * repeat.likeness**4)
     faithful = faithful[:_MOST_REPEATS]
@@ -55,7 +59,12 @@ def find_sections(repeats: Sequence[Repeat], long: float, piece: int) -> list[Se
         starts, length = np.array([0, repeat.lag]) + repeat.start, repeat.stop - repeat.start
         pair = Section(starts, length, repeat.likeness, repeat.is_written_out)
         if all(_overlap(pair, other) <= _SAME_WRITTEN_OUT for other in candidates):
-            candidates.append(pair._replace(starts=_returns(starts.tolist(), length, moves)))
+            starts = _returns(starts.tolist(), length, moves)
+            # A repeat may span a long rest, and so carry a section to where nothing is played.
+            notes = np.searchsorted(onset, starts + length) - np.searchsorted(onset, starts)
+            starts = starts[notes >= _LEAST_FILLED * notes[starts == repeat.start]]
+            if len(starts) > 1:
+                candidates.append(pair._replace(starts=starts))
 
     sections: list[Section] = []
     for each in sorted(candidates, key=lambda each: (not each.is_written_out, -each.coverage)):
