@@ -69,7 +69,9 @@ class LearnedMethod:
             probability = with_hindsight(probability, confident)
         parts = []
         if "motif" in levels:
-            parts.append(as_patterns(score, ranked[: self.top] if self.top else confident))
+            parts.append(
+                as_patterns(score, ranked[: self.top] if self.top else confident, confident)
+            )
         if set(levels) - {"motif"}:
             parts.append(discover_levels(score, levels))
         details = [each for part in parts for each in part.details]

@@ -24,9 +24,9 @@ def reported(ranked: Sequence[Motif], least_confidence: float) -> Sequence[Motif
     return ranked[: min(max(confident, min(plausible, _FEWEST_MOTIFS)), _MOST_MOTIFS)]
 
 
-def as_patterns(score: Score, motifs: Sequence[Motif]) -> Patterns:
+def as_patterns(score: Score, motifs: Sequence[Motif], usual: Sequence[Motif]) -> Patterns:
     """With the statements in inner voices, and each occurrence's relation to its prototype."""
-    completed = with_echoes(motifs)
+    completed = with_echoes(motifs, usual)
     details = [
         details_of(score, "motif", rows, prototype, motif.confidence)
         for motif, (rows, prototype) in zip(motifs, completed, strict=True)

@@ -109,7 +109,8 @@ def _note_f1(trial: Trial, threshold: float) -> float:
 
 
 def _metrics(trial: Trial, least_confidence: float) -> Metrics:
-    completed = with_echoes(reported(trial.motifs, least_confidence))
+    usual = reported(trial.motifs, least_confidence)
+    completed = with_echoes(usual, usual)
     found = Patterns.from_lists(rows for rows, _ in completed)
     return evaluate(trial.piece.truth, found, trial.piece.score)
 

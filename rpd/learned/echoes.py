@@ -13,19 +13,21 @@ from scoreio.arrays import Ints
 _FEWEST_NOTES = 5
 
 
-def with_echoes(motifs: Sequence[Motif]) -> list[tuple[list[Ints], int]]:
+def with_echoes(motifs: Sequence[Motif], usual: Sequence[Motif]) -> list[tuple[list[Ints], int]]:
     """Each motif's occurrences as rows in order of time, and the index of its prototype.
 
     Added are the places in any voice with the prototype's rhythm and steps, unless they belong to
-    a motif already or double another occurrence.
+    a motif already or double another occurrence. Only the ``usual`` motifs and the better ones
+    hold their notes against a motif, so that it is the same however many are asked for.
     """
     if not motifs:
         return []
     score = motifs[0].occurrences.lines.score
-    voices, taken = voice_lines(score), covered(motifs, len(score))
+    voices, taken = voice_lines(score), covered(usual, len(score))
     completed = []
     for motif in motifs:
         rows = motif.occurrences.rows()
+        taken[np.concatenate(rows)] = True
         prototype = rows[motif.prototype]
         by_onset = {score.onset[each[0]]: each for each in rows}
         if len(prototype) >= _FEWEST_NOTES:
