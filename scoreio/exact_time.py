@@ -1,6 +1,8 @@
 """From times written as decimals to the fractions that they stand for, as integer ticks."""
 
 import math
+from collections.abc import Mapping
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,6 +11,9 @@ from scoreio.arrays import Ints, Mask, offsets_of
 from scoreio.errors import InputError, LimitError
 
 Crotchets = NDArray[np.float64]
+_Whole = TypeVar("_Whole", int, Ints)
+
+ROUNDED = "A time in a rare tuplet was rounded, by at most a thousandth of a crotchet"
 
 MAX_CROTCHETS = 10**10
 MAX_TICKS_PER_CROTCHET = 500_000  # six decimals still tell one tick from the next
@@ -24,6 +29,7 @@ _DIVISIONS = np.array([*dict.fromkeys((*_COMMON, *range(17, 97), *_SEQUENCERS))]
 _DIVISIONS = _DIVISIONS[_DIVISIONS % 25 != 0]  # or 0.12 would be 3/25
 _TUPLETS = _DIVISIONS[_DIVISIONS <= 32]
 _FALLBACK_DIVISION = 960
+_COARSEST_ROUNDING = 500  # ticks to the crotchet
 
 
 def to_ticks(*columns: ArrayLike, name: object = "the score") -> tuple[list[Ints], int]:
@@ -34,15 +40,35 @@ def to_ticks(*columns: ArrayLike, name: object = "the score") -> tuple[list[Ints
     coarsest that holds every time. If that would pass `MAX_TICKS_PER_CROTCHET`, the rarest tuplets
     are rounded to the nearest tick.
     """
+    converted, ticks, _ = to_ticks_with_rounding(*columns, name=name)
+    return converted, ticks
+
+
+def to_ticks_with_rounding(*columns: ArrayLike, name: object) -> tuple[list[Ints], int, list[Mask]]:
+    """As `to_ticks`, and which times of each column the grid does not hold."""
     parts: list[tuple[Ints, Ints, Ints]] = []
     ticks = 1
     for column in columns:
         parts.append(_fractions(np.asarray(column), ticks if parts else None, name))
-        ticks = _finer_grid(ticks, parts[-1][2])
-    return [
-        whole * ticks + (2 * numerator * ticks + denominator) // (2 * denominator)
-        for whole, numerator, denominator in parts
-    ], ticks
+        counts = np.bincount(parts[-1][2])
+        ticks = finer_grid(ticks, {int(each): int(counts[each]) for each in counts.nonzero()[0]})
+    converted = [whole * ticks + nearest_tick(top, bottom, ticks) for whole, top, bottom in parts]
+    return converted, ticks, [ticks % denominator > 0 for _, _, denominator in parts]
+
+
+def finer_grid(ticks: int, denominators: Mapping[int, int]) -> int:
+    """Take in the counted denominators, commonest first, as far as the limit allows."""
+    for denominator in sorted(denominators, key=lambda each: (-denominators[each], each)):
+        if (finer := math.lcm(ticks, denominator)) <= MAX_TICKS_PER_CROTCHET:
+            ticks = finer
+    if ticks < _COARSEST_ROUNDING and any(ticks % each for each in denominators):
+        return math.lcm(ticks, _FALLBACK_DIVISION)
+    return ticks
+
+
+def nearest_tick(numerator: _Whole, denominator: _Whole, ticks_per_crotchet: int) -> _Whole:
+    """A fraction of crotchets, in ticks."""
+    return (2 * numerator * ticks_per_crotchet + denominator) // (2 * denominator)
 
 
 def decimal_text(values: np.ndarray, decimals: int) -> NDArray[np.object_]:
@@ -114,12 +140,3 @@ def _shared_division(whole: Ints, fits: Mask) -> Ints:
     _, crotchet, sizes = np.unique(whole, return_inverse=True, return_counts=True)
     all_fit = np.logical_and.reduceat(fits[np.argsort(whole)], offsets_of(sizes)[:-1])
     return (_TUPLETS[all_fit.argmax(axis=1)] * all_fit.any(axis=1))[crotchet]
-
-
-def _finer_grid(ticks: int, denominators: Ints) -> int:
-    """Take in the denominators, commonest first, as far as the limit allows."""
-    counts = np.bincount(denominators)
-    for denominator in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]:
-        if (finer := math.lcm(ticks, denominator)) <= MAX_TICKS_PER_CROTCHET:
-            ticks = finer
-    return ticks

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from scoreio.arrays import Ints
+from scoreio.assumptions import noting
 from scoreio.build import make_score
 from scoreio.columns import Columns, name_columns
 from scoreio.doublings import with_doublings
@@ -21,6 +22,7 @@ MAX_NOTES = 1_000_000
 MAX_STAVES = 1000
 
 _LEAST_VELOCITY = 16
+_NO_DURATION = "A note of no duration was left out"
 
 
 def score_from_table(table: Any, name: str = "the table") -> Score:
@@ -85,17 +87,21 @@ def score_from_columns(columns: Columns, source: Path | None = None) -> Score:
     signatures = signatures_of_table(columns)
     staff_or_zero = 0 * pitch if staff is None else staff
     times = times_of_table(columns, signatures, staff_or_zero)
+    assumed = {**times.assumed, _NO_DURATION: times.onset[times.duration == 0]}
     if "tie" in columns:
-        from scoreio.table_ties import tied_durations
+        from scoreio.notation.ties import UNSTOPPED
+        from scoreio.table_ties import merged_ties
 
-        times = times._replace(duration=tied_durations(columns, times, pitch, staff_or_zero))
+        merged = merged_ties(columns, times, pitch, staff_or_zero)
+        times = times._replace(duration=merged.duration)
+        assumed[UNSTOPPED] = times.onset[merged.unstopped]
     estimated = times.estimated
     morphetic = _morphetic(columns)
     if morphetic is not None and np.isnan(morphetic).any():
         order = np.lexsort((pitch, times.onset))
         morphetic[order] = complete_morphetic(pitch[order], morphetic[order])
         estimated |= {"spelling"}
-    return make_score(
+    score = make_score(
         times.onset,
         times.duration,
         pitch,
@@ -109,6 +115,7 @@ def score_from_columns(columns: Columns, source: Path | None = None) -> Score:
         title="" if source else columns.name,
         source=source,
     )
+    return noting(score, assumed)
 
 
 def check_note_count(count: int, name: object) -> None:

@@ -7,6 +7,8 @@ from scoreio.errors import InputError
 from scoreio.exact_time import Crotchets
 
 SNAPPED_TICKS = 48  # to the crotchet
+SNAPPED = "A played onset was moved to the nearest division of the beat"
+RELEASED = "A played duration was read as a written note value"
 
 # Ways to divide a crotchet, and how often scores use each.
 _DIVISIONS = np.array([1, 2, 3, 4, 6, 8, 12, 16])

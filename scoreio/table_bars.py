@@ -40,7 +40,7 @@ def signatures_of_table(columns: Columns) -> Ints | None:
 
 def bars_of_table(columns: Columns, table: TableTimes, signatures: Ints | None) -> Bars | None:
     """The bars that the table states, or None if it says too little."""
-    onset, duration, since_barline, ticks_per_crotchet, _ = table
+    onset, duration, since_barline, ticks_per_crotchet, *_ = table
     order = np.argsort(onset, kind="stable")
     order = order[np.diff(onset[order], prepend=onset.min() - 1) > 0]
     times = onset[order]

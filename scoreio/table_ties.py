@@ -5,22 +5,22 @@ import numpy as np
 from scoreio.arrays import Ints
 from scoreio.columns import Columns
 from scoreio.notation.sheet import ZERO, Note
-from scoreio.notation.ties import merge_ties
+from scoreio.notation.ties import Merged, merge_ties
 from scoreio.table_times import TableTimes
 
 _STARTS = {"start", "continue", "1", "0"}
 _ENDS = {"continue", "stop", "0", "-1"}
 
 
-def tied_durations(columns: Columns, times: TableTimes, pitch: Ints, staff: Ints) -> Ints:
-    """Durations with ties merged; 0 for a note that prolongs another."""
+def merged_ties(columns: Columns, times: TableTimes, pitch: Ints, staff: Ints) -> Merged:
+    """The durations that the tie column gives."""
     labels, which = columns.labels("tie")
     marks = [label.lower().removesuffix(".0") for label in labels]
     starts, ends = (np.array([mark in kind for mark in marks])[which] for kind in (_STARTS, _ENDS))
     if not {"stop", "-1"} & set(marks):  # a column of 0 and 1 does not say which end is which
-        return times.duration
+        return Merged(times.duration, {}, [])
     notes = [
         Note(ZERO, ZERO, key, key, own, 0, "", starts_tie, ends_tie)
         for key, own, starts_tie, ends_tie in zip(pitch, staff, starts, ends, strict=True)
     ]
-    return merge_ties(notes, times.onset, times.duration, times.ticks_per_crotchet)[0]
+    return merge_ties(notes, times.onset, times.duration, times.ticks_per_crotchet)

@@ -7,8 +7,8 @@ import numpy as np
 from scoreio.arrays import Ints
 from scoreio.columns import Columns
 from scoreio.errors import InputError
-from scoreio.exact_time import to_ticks
-from scoreio.quantise import SNAPPED_TICKS, snap_onsets, written_durations
+from scoreio.exact_time import ROUNDED, to_ticks_with_rounding
+from scoreio.quantise import RELEASED, SNAPPED, SNAPPED_TICKS, snap_onsets, written_durations
 from scoreio.score import Estimate
 
 _LEAST_PERFORMANCE = 32  # notes
@@ -18,13 +18,14 @@ _LEAST_SAMPLE = 8  # notes
 
 
 class TableTimes(NamedTuple):
-    """In ticks, for each row of the table."""
+    """In ticks, for each row of the table. ``assumed`` has the onsets that each assumption hit."""
 
     onset: Ints
     duration: Ints
     since_barline: Ints | None
     ticks_per_crotchet: int
     estimated: frozenset[Estimate]
+    assumed: dict[str, Ints]
 
 
 def times_of_table(columns: Columns, signatures: Ints | None, staff: Ints) -> TableTimes:
@@ -37,7 +38,7 @@ def times_of_table(columns: Columns, signatures: Ints | None, staff: Ints) -> Ta
     ending = next((column for column in ("duration", "end") if column in columns.cells), None)
     if ending:
         crotchets[ending] = columns.numbers(ending)
-    converted, crotchet = to_ticks(*crotchets.values(), name=columns.name)
+    converted, crotchet, rounded = to_ticks_with_rounding(*crotchets.values(), name=columns.name)
     ticks = dict(zip(crotchets, converted, strict=True))
 
     onset, estimated = ticks["onset"], frozenset[Estimate]()
@@ -56,11 +57,18 @@ def times_of_table(columns: Columns, signatures: Ints | None, staff: Ints) -> Ta
         # However short, a note with any duration is kept.
         duration = np.maximum(ticks[ending] - (onset if ending == "end" else 0), stated > 0)
     if not _is_played(onset, crotchet):
-        return TableTimes(onset, duration, ticks.get("beat_in_measure"), crotchet, estimated)
+        assumed = {ROUNDED: onset[np.any(rounded, axis=0)]}
+        since_barline = ticks.get("beat_in_measure")
+        return TableTimes(onset, duration, since_barline, crotchet, estimated, assumed)
 
     onset = snap_onsets(crotchets["onset"].astype(np.float64), columns.name)
     written = written_durations(onset, duration / crotchet, staff, SNAPPED_TICKS)
-    return TableTimes(onset, written * (duration > 0), None, SNAPPED_TICKS, estimated | {"onsets"})
+    written *= duration > 0
+    assumed = {
+        SNAPPED: onset[onset * crotchet != ticks["onset"] * SNAPPED_TICKS],
+        RELEASED: onset[(written * crotchet != duration * SNAPPED_TICKS) & bool(ending)],
+    }
+    return TableTimes(onset, written, None, SNAPPED_TICKS, estimated | {"onsets"}, assumed)
 
 
 def until_next_onset(onset: Ints, ticks_per_crotchet: int) -> Ints:

@@ -11,10 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
-from scoreio.assumptions import sentence
+from scoreio.assumptions import noting, sentence
 from scoreio.bars import Bars
 from scoreio.build import make_score
-from scoreio.exact_time import MAX_TICKS_PER_CROTCHET
+from scoreio.exact_time import ROUNDED, finer_grid, nearest_tick
 from scoreio.metre import signature_of
 from scoreio.notation.sheet import (
     MAX_NOTES,
@@ -25,7 +25,7 @@ from scoreio.notation.sheet import (
     UnreadableError,
     check_size,
 )
-from scoreio.notation.ties import merge_ties
+from scoreio.notation.ties import UNSTOPPED, merge_ties
 from scoreio.score import Score
 
 MAX_BAR_CROTCHETS = 100_000
@@ -48,11 +48,14 @@ def score_of(sheet: Sheet, order: Sequence[int], path: Path) -> Score:
     check_size(count, MAX_NOTES, "notes")
     if not count:
         raise UnreadableError("there are no pitched notes")
-    per_crotchet = _ticks_per_crotchet(measures)
+    per_crotchet, is_exact = _grid(measures)
 
     def ticks(crotchets: Fraction) -> int:
-        return crotchets.numerator * per_crotchet // crotchets.denominator
+        return nearest_tick(crotchets.numerator, crotchets.denominator, per_crotchet)
 
+    if not is_exact:
+        for measure in sheet.measures:
+            _round(measure, per_crotchet)
     pickup = measures[0].length if _is_pickup(measures) else 0
     starts = list(accumulate((measure.length for measure in measures), initial=Fraction(-pickup)))
     # Whatever the format's own order, the top part is the first of a unison.
@@ -60,13 +63,14 @@ def score_of(sheet: Sheet, order: Sequence[int], path: Path) -> Score:
     onset = np.repeat([ticks(start) for start in starts[:-1]], [len(m.notes) for m in measures])
     onset += [ticks(note.offset) for note in notes]
     duration = np.array([ticks(note.duration) for note in notes])
-    duration, tied = merge_ties(notes, onset, duration, per_crotchet)
+    turning_points = {ticks(end) for m, end in zip(measures, starts[1:], strict=True) if m.plays}
+    duration, tied, unstopped = merge_ties(notes, onset, duration, per_crotchet, turning_points)
 
     _, _, pitch, morphetic, staff, voice, note_id, _, _ = zip(*notes, strict=True)
     bars = _bars(measures, starts)
     table = np.array([(ticks(b.start), ticks(b.length), b.number, *b.metre) for b in bars]).T
     is_barred = len(bars) > 1 or measures[0].metre is not None
-    return make_score(
+    score = make_score(
         onset,
         duration,
         pitch,
@@ -82,6 +86,7 @@ def score_of(sheet: Sheet, order: Sequence[int], path: Path) -> Score:
         notation=replace(sheet.notation, tied=tied),
         assumed=(*sheet.assumed, *_assumed(sheet.measures)),
     )
+    return noting(score, {UNSTOPPED: onset[unstopped]})
 
 
 def _assumed(measures: list[Measure]) -> list[str]:
@@ -111,19 +116,31 @@ def _complete(measures: list[Measure]) -> None:
             raise UnreadableError(f"bar {measure.number}: a note is outside MIDI's range")
 
 
-def _ticks_per_crotchet(measures: list[Measure]) -> int:
-    ticks = 1
-    for measure in measures:
-        times = [time for note in measure.notes for time in (note.offset, note.duration)]
-        times += [measure.length, measure.metre.crotchets if measure.metre else measure.length]
-        for denominator in {time.denominator for time in times}:
-            ticks = math.lcm(ticks, denominator)
-            if ticks > MAX_TICKS_PER_CROTCHET:
-                raise PastLimitError(
-                    f"bar {measure.number}: the rhythms so far divide the crotchet past the limit "
-                    f"of {MAX_TICKS_PER_CROTCHET:,} parts; simplify the tuplets or split the piece"
-                )
-    return ticks
+def _grid(measures: list[Measure]) -> tuple[int, bool]:
+    """Ticks to the crotchet, and whether they hold every time. Barlines come before tuplets."""
+    of_bars = Counter(m.metre.crotchets.denominator for m in measures if m.metre)
+    of_notes = Counter(
+        time.denominator for m in measures for n in m.notes for time in (n.offset, n.duration)
+    )
+    of_notes.update(measure.length.denominator for measure in measures)
+    ticks = finer_grid(finer_grid(1, of_bars), of_notes)
+    return ticks, not any(ticks % denominator for denominator in of_notes)
+
+
+def _round(measure: Measure, per_crotchet: int) -> None:
+    """Move starts and ends to the nearest tick, so that notes which touched still do."""
+    tick = Fraction(1, per_crotchet)
+
+    def rounded(time: Fraction) -> Fraction:
+        return nearest_tick(time.numerator, time.denominator, per_crotchet) * tick
+
+    for index, note in enumerate(measure.notes):
+        if per_crotchet % note.offset.denominator or per_crotchet % note.duration.denominator:
+            start, end = rounded(note.offset), rounded(note.offset + note.duration)
+            duration = note.duration and max(end - start, tick)
+            measure.notes[index] = note._replace(offset=start, duration=duration)
+            measure.assumed[ROUNDED] += 1
+    measure.length = measure.length and max(rounded(measure.length), tick)
 
 
 def _is_pickup(measures: list[Measure]) -> bool:

@@ -1,0 +1,62 @@
+"""Hidden notes that only spell out an ornament for playback."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Container, Sequence
+from fractions import Fraction
+from operator import attrgetter
+
+from scoreio.notation.sheet import Note
+
+WRITTEN_OUT = "A hidden note that only writes out an ornament was left out"
+
+_REACH_STEPS = 2  # from the main note
+_SLOWEST_UNMARKED = Fraction(1, 4)
+
+_offset = attrgetter("offset")
+
+
+def written_out_ornaments(
+    notes: Sequence[Note], hidden: Container[str], ornamented: Container[str]
+) -> set[Note]:
+    """Of one measure's notes, the runs of hidden ones that play around a printed note.
+
+    ``hidden`` and ``ornamented`` hold ids. Any other hidden note may be all there is of a melody
+    note, so it is not among them.
+    """
+    voices: dict[tuple[int, int], list[Note]] = defaultdict(list)
+    chords: dict[tuple[int, int, Fraction], list[Note]] = defaultdict(list)
+    # The two notes of a tremolo are played in turn all through both.
+    marked_steps: dict[tuple[int, int], set[int]] = defaultdict(set)
+    for note in sorted(notes, key=_offset):
+        if note.id in hidden:
+            voices[note.staff, note.voice].append(note)
+        else:
+            chords[note.staff, note.voice, note.offset].append(note)
+            if note.id in ornamented:
+                marked_steps[note.staff, note.voice].add(note.morphetic)
+    found: set[Note] = set()
+    for (staff, voice, start), chord in chords.items():
+        length = max(note.duration for note in chord)
+        is_marked = any(note.id in ornamented for note in chord)
+        near = {
+            n.morphetic + step for n in chord for step in range(-_REACH_STEPS, _REACH_STEPS + 1)
+        }
+        if is_marked:
+            near |= marked_steps[staff, voice]
+        for line in voices.values():
+            first, stop = (bisect_left(line, time, key=_offset) for time in (start, start + length))
+            run = line[first:stop]
+            if (
+                len(run) > 1
+                and all(note.morphetic in near and note.duration < length for note in run)
+                and (is_marked or (run[0].staff == staff and _is_shake(run)))
+            ):
+                found.update(run)
+    return found
+
+
+def _is_shake(run: list[Note]) -> bool:
+    """Quick notes that come back to a pitch, as in a trill, mordent or turn."""
+    is_quick = all(note.duration <= _SLOWEST_UNMARKED for note in run[:-1])
+    return is_quick and 1 < len({note.pitch for note in run}) < len(run)
