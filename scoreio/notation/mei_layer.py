@@ -1,27 +1,24 @@
 """The rhythm of one layer of an MEI measure."""
 
-import math
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import lru_cache
 from typing import NamedTuple
 
-from scoreio.notation.mei_markup import target_of
-from scoreio.notation.mei_staves import Staff
-from scoreio.notation.sheet import (
-    ZERO,
-    UnreadableError,
-    checked_duration,
-    decimal,
-    dotted,
-    whole,
+from scoreio.notation.mei_events import (
+    BAR_REPEATS,
+    BEAT_REPEATS,
+    SILENCES,
+    Event,
+    length_of,
+    written_length,
 )
-from scoreio.notation.xml_file import XML_ID, Element
+from scoreio.notation.mei_staves import Staff
+from scoreio.notation.sheet import ZERO, whole
+from scoreio.notation.xml_file import Element
 
-_ONE = Fraction(1)
-_LONG_VALUES = {"maxima": 32, "long": 16, "breve": 8}
-_BAR_REPEATS = {"mRpt": 1, "mRpt2": 2}
+_FILLED = "A space or rest with no duration was given what its bar lacks"
 
 
 class Placed(NamedTuple):
@@ -34,89 +31,60 @@ class Placed(NamedTuple):
 
 @dataclass
 class Layer:
-    """Reads a <layer> again and again, measure by measure.
+    """Places the events of a <layer>, measure by measure.
 
-    ``spans`` maps the id of an event to the <tupletSpan> elements that start there.
+    ``onsets`` has one time for each event. ``length`` is 0 for a bar's rest.
     """
 
     staff: Staff
-    spans: dict[str, list[Element]]
-    now: Fraction = ZERO
+    length: Fraction = ZERO
     placed: list[Placed] = field(default_factory=list)
+    onsets: list[Fraction] = field(default_factory=list)
     _earlier: list[tuple[list[Placed], Fraction]] = field(default_factory=list)
     _repeated: list[tuple[list[Placed], Fraction]] = field(default_factory=list)
-    _open_spans: list[Element] = field(default_factory=list)
-    _has_unsized_tuplet: bool = False
 
-    def read(self, layer: Element) -> None:
-        """Fill ``placed``, and leave ``now`` at the layer's end (0 for a bar's rest)."""
-        self.now, self.placed, self._has_unsized_tuplet = ZERO, [], False
-        self._read_children(layer, _ONE)
-        if self._open_spans:
-            raise UnreadableError("a <tupletSpan> does not end in the bar and layer of its start")
+    def place(self, events: list[Event]) -> None:
+        now, self.placed, self.onsets = ZERO, [], []
+        for event in events:
+            self.onsets.append(now)
+            element, duration = event.element, event.duration
+            for note in event.notes:
+                own = duration if note is element else self._duration_in_chord(note, event)
+                self.placed.append(Placed(note, now, own))
+            if element.tag in BEAT_REPEATS:
+                repeated = list(self._since(now - duration))
+                self.placed += [each._replace(offset=each.offset + duration) for each in repeated]
+            elif element.tag in BAR_REPEATS:
+                count = {"mRpt": "1", "mRpt2": "2"}.get(element.tag, element.get("num"))
+                bars = whole(count, "a repeat's length")
+                self._repeated = self._repeated or self._earlier[-bars:]
+            now += duration
+        self.length = self._printed_length(events, now)
         if self._repeated:
-            repeated = self._repeated.pop(0)
+            repeated, length = self._repeated.pop(0)
             if not self.placed:
-                self.placed, self.now = repeated
-        metre = self.staff.metre
-        if self._has_unsized_tuplet and metre and self.now > metre.crotchets:
-            raise UnreadableError("a tuplet has no ratio; enclose it in <tuplet num= numbase=>")
-        self._earlier.append((self.placed, self.now))
+                self.placed, self.length = repeated, length
+        self._earlier.append((self.placed, self.length))
 
-    def _read_children(self, parent: Element, scale: Fraction) -> None:
-        for child in parent:
-            if child.tag in ("note", "chord", "rest", "space", "tabGrp"):
-                self._read_event(child, ZERO if "grace" in child.attrib else scale)
-            elif child.tag in ("clef", "keySig", "meterSig"):
-                self.staff.apply(child)
-            elif child.tag in ("beatRpt", "halfmRpt"):
-                self._repeat_within_bar(child)
-            elif child.tag in _BAR_REPEATS or child.tag == "multiRpt":
-                count = _BAR_REPEATS.get(child.tag) or whole(child.get("num"), "a repeat's length")
-                self._repeated = self._repeated or self._earlier[-count:]
-            else:
-                self._read_children(child, scale * _scale_of(child))
-
-    def _read_event(self, event: Element, scale: Fraction) -> None:
-        notes = list(event.iter("note"))
-        ids = {element.get(XML_ID) for element in (event, *notes)}
-        self._open_spans += [span for name in ids for span in self.spans.get(name, ())]
-        is_sized = scale != 1 or self._open_spans
-        self._has_unsized_tuplet |= "tuplet" in event.attrib and not is_sized
-        ratios = [_ratio(span) for span in self._open_spans]
-        if ratios != [scale]:  # or one tuplet is stated in both ways
-            scale *= math.prod(ratios)
-        self._open_spans = [s for s in self._open_spans if target_of(s, "endid") not in ids]
-
-        timed = next((each for each in (event, *notes) if "dur" in each.attrib), event)
-        duration = scale and self._duration(timed, event) * scale
-        for note in notes:
-            is_own = scale and note is not timed and "dur" in note.attrib
-            own = self._duration(note, event) * scale if is_own else duration
-            self.placed.append(Placed(note, self.now, ZERO if "grace" in note.attrib else own))
-        self.now += duration
-
-    def _duration(self, timed: Element, event: Element) -> Fraction:
-        value = timed.get("dur") or self.staff.get("dur.default")
-        if not value and event.tag in ("space", "rest") and event.getnext() is None:
+    def _duration_in_chord(self, note: Element, chord: Event) -> Fraction:
+        if note.get("grace"):
             return ZERO
-        if not value:
-            raise UnreadableError(f"a <{event.tag}> has no duration")
-        dots = timed.get("dots") or event.get("dots") or str(len(timed.findall("dot")))
-        return _crotchets(value, dots)
+        own = note.get("dur") and written_length(note, chord.element, self.staff)
+        return own * chord.scale if own else chord.duration
 
-    def _repeat_within_bar(self, sign: Element) -> None:
-        if (metre := self.staff.metre) is None:
-            raise UnreadableError(f"<{sign.tag}> needs a time signature")
-        if sign.tag == "halfmRpt":
-            span = metre.crotchets / 2
-        else:
-            usual = "3" if metre.numerator > 3 and metre.numerator % 3 == 0 else "1"
-            span = decimal(sign.get("beatdef", usual), "beatdef") * 4 / metre.denominator
-        self.placed += [
-            placed._replace(offset=placed.offset + span) for placed in self._since(self.now - span)
-        ]
-        self.now += checked_duration(span)
+    def _printed_length(self, events: list[Event], end: Fraction) -> Fraction:
+        """Hidden rests do not lengthen a bar, and a lone semibreve rest fills any."""
+        if (metre := self.staff.metre) is None or end == metre.crotchets:
+            return end
+        if end == 4 and not self.placed and sum(e.element.tag in SILENCES for e in events) == 1:
+            return ZERO
+        for event, onset in zip(reversed(events), reversed(self.onsets), strict=True):
+            element = event.element
+            is_hidden = element.tag == "space" or (not event.notes and is_invisible(element))
+            if end <= metre.crotchets or (event.duration and not is_hidden):
+                break
+            end = max(onset, metre.crotchets)
+        return end
 
     def _since(self, time: Fraction) -> Iterator[Placed]:
         if time < 0 and self._earlier:
@@ -126,20 +94,23 @@ class Layer:
         yield from (placed for placed in self.placed if placed.offset >= time)
 
 
-def _scale_of(container: Element) -> Fraction:
-    if container.tag == "tuplet":
-        return _ratio(container)
-    # Each of the two notes of a fingered tremolo is written with the duration of the whole.
-    return {"graceGrp": ZERO, "fTrem": _ONE / 2}.get(container.tag, _ONE)
+def is_invisible(element: Element) -> bool:
+    holders = (element, *element.iterancestors("chord", "layer"))
+    return any(holder.get("visible") == "false" for holder in holders)
 
 
-def _ratio(tuplet: Element) -> Fraction:
-    count = whole(tuplet.get("num"), "a tuplet's number")
-    usual = 3 if count in (2, 4) else 2 ** (count.bit_length() - 1)
-    return Fraction(whole(tuplet.get("numbase", str(usual)), "a tuplet's base"), count)
-
-
-@lru_cache(maxsize=256)
-def _crotchets(value: str, dots: str) -> Fraction:
-    plain = Fraction(_LONG_VALUES.get(value) or Fraction(4, whole(value, "a duration")))
-    return dotted(plain, whole(dots, "the number of dots", 0, 8))
+def fill_spaces(layers: list[list[Event]], bar: Fraction, assumed: Counter[str]) -> None:
+    """Silences with no duration share what their layer lacks, unless they only close it."""
+    lacking = [events for events in layers if any(event.written is None for event in events)]
+    if not lacking:
+        return
+    whole_layers = (e for e in layers if all(event.written is not None for event in e))
+    longest = max(map(length_of, whole_layers), default=ZERO)
+    for events in lacking:
+        last = max((index for index, event in enumerate(events) if event.duration), default=0)
+        spaces = [event for event in events[:last] if event.written is None and event.scale]
+        known = length_of(events)
+        missing = max((longest if longest > known else bar) - known, ZERO)
+        for space in spaces:
+            space.written = missing / len(spaces) / space.scale
+        assumed[_FILLED] += len(spaces)

@@ -1,11 +1,15 @@
 """Reducing MEI to one plain reading, so that the notes and the engraving are of the same text."""
 
 from copy import deepcopy
+from fractions import Fraction
 
 from lxml import etree
 
-from scoreio.notation.sheet import MAX_NOTES, UnreadableError, check_size
+from scoreio.notation.sheet import MAX_NOTES, Metre, UnreadableError, check_size, decimal, whole
 from scoreio.notation.xml_file import XML_ID, Element, remove
+
+# Beats are decimals, so a triplet's is rounded.
+STAMP_ROUNDING = Fraction(1, 50)
 
 _PREFERRED = ("lem", "corr", "reg", "expan", "add")
 _TRANSPARENT = (
@@ -40,6 +44,14 @@ def simplify(music: Element) -> None:
 def target_of(element: Element, attribute: str) -> str:
     """The id that a pointer such as ``startid="#n1"`` names, or an empty string."""
     return element.get(attribute, "").strip().removeprefix("#")
+
+
+def stamp_of(element: Element, attribute: str, metre: Metre | None) -> tuple[int, Fraction]:
+    """How many measures later, and how many crotchets into it, a beat such as "1m+2.5" is."""
+    later, _, beat = element.get(attribute, "").replace(" ", "").rpartition("m+")
+    meaning = f"the time stamp of <{element.tag}>"
+    beats = max(decimal(beat, meaning) - 1, Fraction(0))
+    return whole(later or "0", meaning, 0), beats * 4 / (metre.denominator if metre else 4)
 
 
 def _write_out_copies(music: Element) -> None:

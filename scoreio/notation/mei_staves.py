@@ -1,10 +1,15 @@
 """What holds on each staff of an MEI score at a given point: clef, key, metre and the like."""
 
+import re
 from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import lru_cache
+from typing import TypeAlias
 
 from scoreio.notation.sheet import (
     MAX_STAVES,
     Metre,
+    UnreadableError,
     check_size,
     metre_of,
     steps_for,
@@ -13,11 +18,32 @@ from scoreio.notation.sheet import (
 )
 from scoreio.notation.xml_file import Element, text_of
 
+Sharps: TypeAlias = int | Fraction  # a Fraction is a microtone
+
+_SHARPS: dict[str, Sharps] = {"n": 0, "s": 1, "f": -1, "ss": 2, "x": 2, "ff": -2, "ns": 1, "nf": -1}
+_SHARPS |= {"xs": 3, "sx": 3, "ts": 3, "tf": -3}
+_QUARTER_TONES = {"1qs": 1, "3qs": 3, "1qf": -1, "3qf": -3, "nu": 1, "nd": -1, "su": 3, "sd": 1}
+_QUARTER_TONES |= {
+    "fu": -1,
+    "fd": -3,
+    "xu": 5,
+    "xd": 3,
+    "ffu": -3,
+    "ffd": -5,
+    "sori": 1,
+    "koron": -1,
+}
+_SHARPS |= {sign: Fraction(count, 2) for sign, count in _QUARTER_TONES.items()}
+# Turkish accidentals count in ninths of a tone.
+_COMMAS = {"ks": 1, "bs": 4, "kms": 5, "bms": 8, "kf": -1, "bf": -4, "kmf": -5, "bmf": -8}
+_SHARPS |= {sign: Fraction(2 * count, 9) for sign, count in _COMMAS.items()}
+
+_ORDER_OF_SHARPS = "fcgdaeb"
 _SYMBOLS = {"common": Metre(4, 4), "cut": Metre(2, 2)}
 # MEI says these either as attributes of a definition or as elements of their own.
 _AS_ATTRIBUTES = {
     "clef": {name: f"clef.{name}" for name in ("shape", "line", "dis", "dis.place")},
-    "keySig": {"sig": "keysig"},
+    "keySig": {"sig": "keysig", "sig.mixed": "keysig.mixed"},
     "meterSig": {name: f"meter.{name}" for name in ("count", "unit", "sym")},
 }
 _OTHERS = ("lines", "trans.semi", "trans.diat", "dur.default", "oct.default")
@@ -37,11 +63,19 @@ class Staff:
         return metre_of(count, unit) if count and unit else _SYMBOLS.get(self.get("meter.sym"))
 
     @property
+    def key(self) -> dict[str, Sharps]:
+        """What the key signature does to each letter."""
+        return _key(self.fifths, self.get("keysig.mixed"))
+
+    @property
+    def fifths(self) -> int:
+        found = re.match(r"\s*(\d\d?)([sf])", self.get("keysig"))
+        return int(found[1]) * (1 if found[2] == "s" else -1) if found else 0
+
+    @property
     def transposition(self) -> tuple[int, int]:
         """Semitones and steps from written to sounding pitch."""
-        semitones = whole(self.get("trans.semi") or "0", "trans.semi", -127, 127)
-        steps = whole(self.get("trans.diat") or str(steps_for(semitones)), "trans.diat", -127, 127)
-        return semitones, steps
+        return _transposition(self.get("trans.semi"), self.get("trans.diat"))
 
     def get(self, name: str) -> str:
         return self.settings.get(name, "")
@@ -84,19 +118,64 @@ class Staves:
     def define(self, definition: Element) -> None:
         """Take up a <scoreDef> or a <staffDef>."""
         if definition.tag == "scoreDef":
-            for staff in (self._common, *self.by_number.values()):
-                staff.apply(definition)
+            self._apply_to_all(definition)
         for own in definition.iter("staffDef"):
             staff = self[own.get("n") or own.getparent().get("n", "1")]
             staff.apply(own)
             staff.name = staff.name or _name(own)
 
+    def start_movement(self) -> None:
+        """A movement that defines its staves afresh keeps no key or transposition."""
+        for staff in (self._common, *self.by_number.values()):
+            kept = (name for name in staff.settings if not name.startswith(("keysig", "trans.")))
+            staff.settings = {name: staff.settings[name] for name in kept}
+
+    def _apply_to_all(self, definition: Element) -> None:
+        """A key for the whole score is at concert pitch for a transposing part that has its own."""
+        staves = list(self.by_number.values())
+        concert = next((s for s in staves if not s.transposition[0] % 12), self._common)
+        before = concert.fifths
+        own = [(s, s.fifths) for s in staves if s.transposition[0] % 12 and s.fifths != before]
+        has_concert_key = concert is not self._common or concert.get("keysig")
+        for staff in (self._common, *staves):
+            staff.apply(definition)
+        for staff, fifths in own if has_concert_key else ():
+            semitones, steps = staff.transposition
+            is_keyless = not fifths and (before - 7 * semitones + 12 * steps) % 12  # as horns are
+            if not is_keyless:
+                fifths += concert.fifths - before
+            if abs(fifths) > 7:
+                fifths -= 12 if fifths > 0 else -12
+            sign = f"{abs(fifths)}{'s' if fifths > 0 else 'f'}" if fifths else "0"
+            staff.settings = staff.settings | {"keysig": sign}
+
+
+def sharps_of(sign: str) -> Sharps:
+    if sign not in _SHARPS:
+        raise UnreadableError(f"an accidental is {sign[:20]!r}")
+    return _SHARPS[sign]
+
+
+@lru_cache(maxsize=256)
+def _key(fifths: int, mixed: str) -> dict[str, Sharps]:
+    if mixed:
+        return {letter: sharps_of(sign) for letter, sign in re.findall(r"([a-g])\d(\S+)", mixed)}
+    return {letter: (fifths - at + 6) // 7 for at, letter in enumerate(_ORDER_OF_SHARPS)}
+
+
+@lru_cache(maxsize=256)
+def _transposition(semi: str, diat: str) -> tuple[int, int]:
+    semitones = whole(semi or "0", "trans.semi", -127, 127)
+    return semitones, whole(diat or str(steps_for(semitones)), "trans.diat", -127, 127)
+
 
 def _setting(element: Element, tag: str, name: str, attribute: str) -> str | None:
     own = element if element.tag == tag else element.find(tag)
-    if own is not None:
-        return own.get(name)
-    return element.get(attribute, element.get("key.sig") if tag == "keySig" else None)
+    if own is None:  # MEI 3 and 4 write "key.sig"
+        return element.get(attribute, element.get(attribute.replace("keysig", "key.sig")))
+    if name == "sig.mixed" and (signs := own.findall("keyAccid")):
+        return " ".join(f"{sign.get('pname')}4{sign.get('accid', 'n')}" for sign in signs)
+    return own.get(name)
 
 
 def _name(definition: Element) -> str:

@@ -16,7 +16,86 @@ TRIPLET = n("c", 8, named("a")) + n("d", 8) + n("e", 8, named("z")) + n("f")
 SPAN = '<tupletSpan startid="#a" endid="#z" num="3" numbase="2"/>'
 IN_TRIPLETS = "C4@0+1/3 D4@1/3+1/3 E4@2/3+1/3 F4@1+1"
 
+PLAIN = n("c", 8) + n("d", 8) + n("e", 8)
+VOICE_2 = '</layer><layer n="2">'
+HIDDEN = 'visible="false"'
+
+
+def marked(letters, dur):
+    marks = "i" + "m" * (len(letters) - 2) + "t"
+    return "".join(n(x, dur, f'tuplet="{mark}1"') for x, mark in zip(letters, marks, strict=True))
+
+
+def by_beat(start, more):
+    return f'<tupletSpan staff="1" tstamp="{start}" num="3" numbase="2" {more}/>'
+
+
 CASES = {
+    "a tuplet marked on its notes": (measure(marked("cde", 8) + n("f")), IN_TRIPLETS),
+    "a tuplet marked on its ends": (
+        measure(n("c", 8, 'tuplet="i1"') + n("d", 8) + n("e", 8, 'tuplet="t1"') + n("f")),
+        IN_TRIPLETS,
+    ),
+    "a triplet of two unequal notes": (
+        measure(f"<tuplet>{n('c')}{n('d', 8)}</tuplet>{n('f')}"),
+        "C4@0+2/3 D4@2/3+1/3 F4@1+1",
+    ),
+    "a quintuplet with no number": (
+        measure(marked("cdefg", 16) + n("a")),
+        "C4@0+1/5 D4@1/5+1/5 E4@2/5+1/5 F4@3/5+1/5 G4@4/5+1/5 A4@1+1",
+    ),
+    "a duplet with no number": (
+        '<scoreDef meter.count="6" meter.unit="8"/>'
+        + measure(marked("cd", 8) + n("e", 4, 'dots="1"')),
+        "C4@0+3/4 D4@3/4+3/4 E4@3/2+3/2",
+    ),
+    "a span with no number": (measure(TRIPLET, SPAN.replace('num="3"', "")), IN_TRIPLETS),
+    "a span by beats": (measure(TRIPLET, by_beat(1, 'tstamp2="0m+1.67"')), IN_TRIPLETS),
+    "a span to the beat after it": (measure(TRIPLET, by_beat(1, 'tstamp2="2"')), IN_TRIPLETS),
+    "a span with no end": (measure(TRIPLET, by_beat(1, "")), IN_TRIPLETS),
+    "spans by beats leave a full voice alone": (
+        measure(
+            PLAIN * 2 + VOICE_2 + n("a", 8) * 2 + n("b"),
+            by_beat(2, 'tstamp2="2.667"') + by_beat(1, 'tstamp2="1.667"'),
+        ),
+        "C4@0+1/3 A4@0+1/2 D4@1/3+1/3 A4@1/2+1/2 E4@2/3+1/3 C4@1+1/3 B4@1+1 D4@4/3+1/3 E4@5/3+1/3",
+    ),
+    "a space with no duration": (
+        measure(n("c", 8) + "<space/>" + n("d", 8)) + measure(n("e") + "<space/>"),
+        "C4@0+1/2 D4@3/2+1/2 E4@2+1",
+    ),
+    "a space with no duration in a pickup": (
+        measure("<space/>" + n("c", 8) + VOICE_2 + n("e")) + measure(n("f", 2)),
+        "E4@-1+1 C4@-1/2+1/2 F4@0+2",
+    ),
+    "hidden rests past the barline": (
+        measure(n("c", 2) + f'<rest dur="8" {HIDDEN}/><space dur="4"/>') + measure(n("d", 2)),
+        "C4@0+2 D4@2+2",
+    ),
+    "hidden notes that write out a trill": (
+        measure(
+            n("c", 2) + VOICE_2 + (n("d", 8, HIDDEN) + n("c", 8, HIDDEN)) * 2,
+            '<trill staff="1" tstamp="1"/>',
+        )
+        + measure(n("g", 2, HIDDEN)),
+        "C4@0+2 G4@2+2",
+    ),
+    "ties with no end": (
+        measure(n("c", 4, 'tie="i"') + n("c", 4, named("a")), '<tie startid="#a"/>')
+        + measure(n("c") + n("c")),
+        "C4@0+3 C4@3+1",
+    ),
+    "one sign repeats both voices": (
+        measure(n("e", 2) + VOICE_2 + n("c", 2)) + measure("<mRpt/>"),
+        "C4@0+2 E4@0+2 C4@2+2 E4@2+2",
+    ),
+    "6/8 under 2/4": (
+        '<staffDef n="2" meter.count="6" meter.unit="8"/>'
+        + measure(
+            n("g", 2) + '</layer></staff><staff n="2"><layer>' + PLAIN + n("f", 4, 'dots="1"')
+        ),
+        "C4@0+1/3 G4@0+2 D4@1/3+1/3 E4@2/3+1/3 F4@1+1",
+    ),
     "a tuplet given by a span": (measure(TRIPLET, SPAN), IN_TRIPLETS),
     "a tuplet given both ways": (
         measure(f'<tuplet num="3">{TRIPLET.replace(n("f"), "")}</tuplet>{n("f")}', SPAN),
@@ -88,21 +167,12 @@ def test_a_transposing_part_sounds(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("staff", "controls", "doubt"),
-    [('keysig="1s"', "", "accid.ges"), ("", '<octave dis="8" staff="1"/>', "oct.ges")],
-)
-def test_signs_that_no_note_follows_are_pointed_out(tmp_path, staff, controls, doubt):
-    with pytest.warns(UserWarning, match=f"score.mei: no note has {doubt}"):
-        assert told(read(tmp_path, mei(measure(n("f", 2), controls), staff))) == "F4@0+2"
-
-
-@pytest.mark.parametrize(
     ("section", "cause"),
     [
         (measure('<note pname="c" oct="4"/>', n=3), "bar 3: a <note> has no duration"),
-        (measure(n("c", 8, 'tuplet="i1"') * 3 + n("d")), "bar 1: a tuplet has no ratio"),
+        (measure(TRIPLET, '<tupletSpan num="3"/>'), "bar 1: a <tupletSpan> names no notes"),
         (measure(n("c", 8, named("a")), SPAN), "bar 1: a <tupletSpan> does not end"),
-        (measure(n("c", 2, 'accid="1qs"')), "bar 1: a note is microtonal"),
+        (measure(n("c", 2, 'accid="what"')), "bar 1: an accidental is 'what'"),
         ('<measure copyof="other.mei#m"/>' + measure(n("c")), "copies something that is not in"),
         ('<include xmlns="http://www.w3.org/2001/XInclude" href="x"/>', "includes another file"),
         (f"<staff><layer>{n('c')}</layer></staff>", "it has no measures"),

@@ -5,7 +5,13 @@ import pytest
 
 from scoreio.load import load_score
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*no note has")
+# Where the table's sum is not that of the printed notes.
+PITCH_SUM_CORRECTIONS = {
+    # Bar 26 carries its double flat, as the table's own remark allows.
+    "mei/chopin_etude_op10_9.mei": -2,
+    # The second part's D in bar 25 ends a tie that nothing starts. Its last D flat is in bar 18.
+    "mei/bach_musical_offering_trio.mei": 1,
+}
 
 
 def test_every_file_gives_its_confirmed_figures(shared):
@@ -15,7 +21,8 @@ def test_every_file_gives_its_confirmed_figures(shared):
     for row in rows:
         score = load_score(shared / "scores" / row["file"])
         found = len(score), score.pitch.sum(), np.ptp(score.onset) / score.ticks_per_crotchet
-        expected = int(row["notes"]), int(row["pitch_sum"]), pytest.approx(float(row["span"]))
+        pitch_sum = int(row["pitch_sum"]) + PITCH_SUM_CORRECTIONS.get(row["file"], 0)
+        expected = int(row["notes"]), pitch_sum, pytest.approx(float(row["span"]))
         assert found == expected, row["file"]
 
 
