@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -12,10 +13,12 @@ from lxml import etree
 
 from scoreio.errors import OutputError
 from scoreio.notation.sheet import Notation
-from scoreio.notation.xml_file import Element, mei_text, parse_xml, remove
+from scoreio.notation.xml_file import Element, mei_text, parse_xml, remove, text_of
 
 TIME_LIMIT_SECONDS = 180
 COMMAND = (sys.executable, "-P", str(Path(__file__).with_name("verovio_process.py")))
+
+_MOST_WORDS_AT_A_BEAT = 4
 
 # Ids seeded by the text are repeatable. With a fixed seed, a second run reuses those of the first.
 _COMMON = {"expandNever": True, "mdivAll": True, "xmlIdChecksum": True}
@@ -49,6 +52,14 @@ def as_mei(notation: Notation) -> Element:
     for sign in mei.xpath("music//meterSig[@sym][../mensur[not(@sign)]]"):
         sign.attrib.pop("visible", None)
         remove(sign.getparent().find("mensur"))
+    lines: dict[str, str] = {}
+    for definition in mei.iterfind("music//staffDef"):  # verovio draws no lines unless it is told
+        number = definition.get("n")
+        lines[number] = definition.get("lines") or lines.get(number, "5")
+        definition.set("lines", lines[number])
+    for label in mei.xpath("music//labelAbbr[.//lb]"):  # an empty line there crashes verovio
+        text = text_of(label)
+        label[:], label.text = [], text
     return mei
 
 
@@ -56,10 +67,22 @@ def engrave(scores: Sequence[tuple[Element, int]]) -> list[list[str]]:
     """For each MEI score and page width (in tenths of a millimetre), an SVG of each system."""
     return _run(
         [
-            {"text": mei_text(mei), "output": "svg", "options": _LAYOUT | {"pageWidth": width}}
+            {"text": _reflowed(mei), "output": "svg", "options": _LAYOUT | {"pageWidth": width}}
             for mei, width in scores
         ]
     )
+
+
+def _reflowed(mei: Element) -> str:
+    """Drop what only suits the source's pages: its spacing, and page text heaped on one beat."""
+    etree.strip_attributes(mei, "spacing", "spacing.staff", "spacing.system")
+    heaps = defaultdict(list)
+    for words in mei.iterfind("music//measure/dir[@tstamp]"):
+        heaps[words.getparent(), words.get("staff"), words.get("tstamp")].append(words)
+    for heap in heaps.values():
+        for words in heap if len(heap) > _MOST_WORDS_AT_A_BEAT else ():
+            remove(words)
+    return mei_text(mei)
 
 
 @lru_cache(maxsize=1)
