@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,7 @@ from pipelines.discovery import Pipeline
 from pipelines.inputs import Reading, Repeats
 from pipelines.recipe import Recipe, parse_levels
 from pipelines.workers import Workers
+from pipelines.written import digest_of
 from rpd.protocol import Method
 from scoreio.analysis import Analysis
 from scoreio.annotation import on_common_score
@@ -135,7 +137,8 @@ def find(
 
 def load_result(path: FilePath, score: FilePath | Score | Any = None) -> Result:
     """Open a saved result or an annotation (JSON or MIREX text), on ``score`` if that is given."""
-    return Result(load_analysis(Path(path), None if score is None else load(score)))
+    analysis = load_analysis(Path(path), None if score is None else load(score))
+    return Result(analysis, digest_of(Path(path)))
 
 
 def evaluate(truth: Result | FilePath, estimate: Result | FilePath) -> "Metrics":
@@ -160,6 +163,7 @@ def crossval(
     variants: str | Sequence[str] = (),
     data_dir: FilePath | None = None,
     out_dir: FilePath | None = None,
+    overwrite: bool = False,
     jobs: int = 1,
     scheduler: str | None = None,
 ) -> "Run":
@@ -180,19 +184,23 @@ def crossval(
         Where the published datasets are.
     out_dir
         A folder for the figures and predictions, which `motivic compare` reads.
+    overwrite
+        Replace the files of an earlier run in ``out_dir`` even if they were edited.
     jobs, scheduler
         A number of local processes, or the address of a Dask scheduler.
     """
     from pipelines.crossval import cross_validate
+    from pipelines.run_guard import guarding_run
 
-    return cross_validate(
-        dataset if isinstance(dataset, str) else Path(dataset),
-        Recipe(method, preset, mnid, fold, parse_levels(level), top, settings or {}, device),
-        data_dir=Path(data_dir) if data_dir else None,
-        variants=[variants] if isinstance(variants, str) else variants,
-        workers=Workers(jobs, scheduler),
-        out_dir=Path(out_dir) if out_dir else None,
-    )
+    with guarding_run(Path(out_dir), overwrite) if out_dir else nullcontext():
+        return cross_validate(
+            dataset if isinstance(dataset, str) else Path(dataset),
+            Recipe(method, preset, mnid, fold, parse_levels(level), top, settings or {}, device),
+            data_dir=Path(data_dir) if data_dir else None,
+            variants=[variants] if isinstance(variants, str) else variants,
+            workers=Workers(jobs, scheduler),
+            out_dir=Path(out_dir) if out_dir else None,
+        )
 
 
 def _analysis(result: Result | FilePath) -> Analysis:

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 import warnings
 from collections.abc import Sequence
@@ -34,10 +35,27 @@ def main() -> None:
     # Searching the libraries' objects for garbage, as they load and at exit, is a fifth of a run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-    # A Windows console, or a pipe, may be unable to encode a title.
-    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    # Unbuffered, Python ignores a write that a full disk cuts short. And a Windows console, or a
+    # pipe, may be unable to encode a title.
+    sys.stdout = open(  # noqa: SIM115
+        sys.stdout.fileno(),
+        "w",
+        buffering=1,
+        encoding=sys.stdout.encoding,
+        errors="backslashreplace",
+        closefd=False,
+    )
     warnings.formatwarning = lambda message, *_, **__: f"{printable(str(message))}\n"
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    try:
+        sys.stdout.flush()
+    except OSError as error:
+        if not status:
+            say(f"standard output: {error.strerror}")
+        # Or Python would try again as it exits, and print a second message.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = status or 1
+    sys.exit(status)
 
 
 def run(arguments: Sequence[str]) -> int:

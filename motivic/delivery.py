@@ -1,30 +1,18 @@
 """Runs a search on the scores of a command line, and puts the results where they are wanted."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any, Protocol
 
 from motivic import output
 from motivic.table import headline, motif_table
-from motivic.terminal import counted, display, printable, say
+from motivic.terminal import counted, display, printable, say, say_assumed
+from pipelines.batch import INDEX_FILE, Batch, Search, run_batch
 from pipelines.inputs import Reading, expand_folders
 from pipelines.progress import working
 from pipelines.workers import Workers
-from scoreio.analysis import Analysis
 from scoreio.errors import MotivicError, ParameterError
-from scoreio.score import Score
-
-
-class Search(Protocol):
-    """A picklable job for one score."""
-
-    @property
-    def description(self) -> Mapping[str, Any]:
-        """All that decides its results, in JSON values."""
-        ...
-
-    def __call__(self, score: Score) -> Analysis: ...
 
 
 @dataclass(frozen=True)
@@ -32,6 +20,7 @@ class Delivery:
     """The scores, and where their results go: ``outputs``, ``out_dir`` or else the terminal.
 
     ``other_inputs`` are further files that the search reads, which must not be overwritten.
+    ``overwrite`` allows other files that people made or changed to be replaced.
     """
 
     scores: Sequence[Path]
@@ -41,6 +30,7 @@ class Delivery:
     formats: Sequence[str]
     workers: Workers
     other_inputs: Sequence[Path] = ()
+    overwrite: bool = False
 
     def run(self, prepare: Callable[[], Search]) -> bool:
         """Whether every score succeeded. ``prepare`` may be slow, so the checks come first."""
@@ -58,13 +48,14 @@ class Delivery:
         return self._print_each(prepare(), paths)
 
     def _run_one(self, prepare: Callable[[], Search], path: Path) -> None:
-        output.check(self.outputs, [path, *self.other_inputs])
+        output.check(self.outputs, [path, *self.other_inputs], self.overwrite)
         with working(printable(f"Analysing {path.name}")):
             score = self.reading.read(path)
-            output.check_formats(score, [each.suffix for each in self.outputs])
-            analysis = prepare()(score)
             for each in self.outputs:
-                output.save(analysis, each)
+                output.check_format(score, each.suffix.lower())
+            analysis = prepare()(score)
+            output.write_all(self.outputs, partial(output.encode, analysis), self.overwrite)
+        say_assumed(score)
         if self.outputs:
             say(f"{headline(analysis)}; wrote {', '.join(map(str, self.outputs))}")
         else:
@@ -80,24 +71,27 @@ class Delivery:
                 say(str(error))
                 succeeded = False
             else:
+                say_assumed(analysis.score)
                 display(motif_table(analysis), "")
         return succeeded
 
     def _run_batch(self, prepare: Callable[[], Search], out_dir: Path) -> bool:
-        from motivic.summary import summarise, write_summary
-        from pipelines.batch import INDEX_FILE, Batch, run_batch
+        from motivic.summary import overview, summarise
 
         if self.outputs:
             raise ParameterError("give -o or --out-dir, not both")
         extensions = self._extensions()
-        search = prepare()
-        batch = Batch(
-            search, search.description, output.encode, extensions, summarise, self.reading
+        tally = run_batch(
+            Batch(prepare, output.check_format, output.encode, extensions, summarise, self.reading),
+            self.scores,
+            out_dir,
+            self.workers,
+            say,
+            partial(overview, extensions=extensions),
+            self.other_inputs,
+            self.overwrite,
         )
-        entries, skipped = run_batch(
-            batch, self.scores, out_dir, self.workers, say, self.other_inputs
-        )
-        write_summary(entries, extensions, out_dir)
+        entries, skipped = tally.entries, tally.skipped
         failed = sum(bool(entry.error) for entry in entries.values())
         say(
             f"{counted(len(entries), 'score')}: {len(entries) - skipped - failed:,} analysed, "

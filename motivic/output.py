@@ -1,45 +1,60 @@
 """Sends a result to the writer that a file's extension calls for."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from motivic import report
 from pipelines.outputs import check_outputs
+from pipelines.written import check_replaceable, written_beside
 from scoreio.analysis import Analysis
-from scoreio.errors import OutputError
-from scoreio.files import write_whole
+from scoreio.errors import MotivicError, OutputError
+from scoreio.midi.write import check_midi
 from scoreio.save import WRITERS
 from scoreio.score import Score
 
 EXTENSIONS = (*WRITERS, *report.EXTENSIONS)
 
 
-def check(paths: Sequence[Path], inputs: Iterable[Path]) -> None:
-    """Refuse an output of unknown format, one that is an input, or one that cannot be written."""
+def check(paths: Sequence[Path], inputs: Iterable[Path], overwrite: bool) -> None:
+    """Refuse an output of unknown format, an input, a person's work, or what cannot be written."""
     for path in paths:
         if path.suffix.lower() not in EXTENSIONS:
             raise OutputError(
                 f"{path}: an output's name must end in one of {', '.join(EXTENSIONS)}"
             )
     check_outputs(paths, inputs)
+    check_replaceable(() if overwrite else paths)
 
 
-def check_formats(score: Score, extensions: Iterable[str]) -> None:
-    """Refuse a format that needs notation which ``score`` does not have."""
-    for extension in extensions:
-        if extension.lower() not in WRITERS:
-            report.check_output(score, extension.lower())
+def check_format(score: Score, extension: str) -> None:
+    """Refuse a format that cannot hold a result on ``score``."""
+    if extension == ".mid":
+        check_midi(score)
+    elif extension not in WRITERS:
+        report.check_output(score, extension)
 
 
 def encode(analysis: Analysis, extension: str) -> Iterable[bytes]:
     """The contents of a file with one of `EXTENSIONS`, in chunks."""
     if extension in WRITERS:
         return WRITERS[extension](analysis)
-    check_formats(analysis.score, [extension])
     return [report.render([analysis], extension)]
 
 
-def save(analysis: Analysis, path: Path) -> None:
-    """Write one file, whole or not at all, and never over the score."""
-    check([path], filter(None, [analysis.score.source]))
-    write_whole(path, encode(analysis, path.suffix.lower()))
+def write_all(
+    paths: Sequence[Path], contents: Callable[[str], Iterable[bytes]], overwrite: bool
+) -> None:
+    """Write the ``contents`` for each file's extension. One that fails does not stop the others."""
+    written, failures = [], []
+    for path in paths:
+        try:
+            check_replaceable(() if overwrite else [path])  # it may have been edited meanwhile
+            written_beside(path).write(path, contents(path.suffix.lower()))
+            written.append(str(path))
+        except Exception as error:
+            failures.append(error)
+    if len(paths) > 1 and failures and all(isinstance(each, MotivicError) for each in failures):
+        causes = "; ".join(dict.fromkeys(map(str, failures)))
+        raise OutputError(causes + f" (wrote {', '.join(written)})" * bool(written))
+    if failures:
+        raise failures[0]

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +11,10 @@ from motivic import output, report
 from motivic.motifs import Motif, Motifs
 from motivic.table import headline, motif_table
 from motivic.terminal import as_text
+from pipelines.written import digest_of, written_beside
 from scoreio.analysis import Analysis
 from scoreio.arrays import Floats
+from scoreio.files import write_whole
 from scoreio.patterns import Encoding
 from scoreio.score import Score
 
@@ -22,6 +24,7 @@ class Result:
     """The motifs of one score, best first. It prints as a table, and draws itself in a notebook."""
 
     analysis: Analysis
+    _loaded_from: str | None = None  # the digest of a file
 
     @property
     def score(self) -> Score:
@@ -48,9 +51,21 @@ class Result:
         """A compressing method's patterns, translators and compression ratio."""
         return self.analysis.patterns.encoding
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a file, in the format of its extension: any that ``motivic discover -o`` takes."""
-        output.save(self.analysis, Path(path))
+    def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+        """Write a file, in the format of its extension: any that ``motivic discover -o`` takes.
+
+        It may replace Motivic's own untouched output, or the file that this result was loaded from.
+        Any other file needs ``overwrite``, and the score is never replaced.
+        """
+        path = Path(path)
+        is_saved_back = self._loaded_from is not None and self._loaded_from == digest_of(path)
+        output.check([path], filter(None, [self.score.source]), overwrite or is_saved_back)
+        contents = partial(output.encode, self.analysis)
+        if is_saved_back and path not in written_beside(path):  # still a person's work afterwards
+            write_whole(path, contents(path.suffix.lower()))
+            object.__setattr__(self, "_loaded_from", digest_of(path))
+        else:
+            output.write_all([path], contents, overwrite)
 
     def __len__(self) -> int:
         return len(self.analysis.patterns)

@@ -2,15 +2,13 @@
 
 import csv
 import io
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 
 from motivic.motifs import Motifs
-from motivic.report.templates import fill
 from motivic.terminal import printable
-from pipelines.batch import INDEX_FILE, SUMMARY_FILE, Entry
+from pipelines.batch import INDEX_FILE, SUMMARY_FILE, Tally
 from scoreio.analysis import Analysis
-from scoreio.files import spreadsheet_text, write_whole
+from scoreio.files import spreadsheet_text
 
 COLUMNS = ("title", "notes", "patterns", "first_pattern", "first_pattern_count")
 
@@ -28,19 +26,30 @@ def summarise(analysis: Analysis) -> dict[str, str | int]:
     return dict(zip(COLUMNS, values, strict=True))
 
 
-def write_summary(entries: Mapping[Path, Entry], extensions: Sequence[str], out_dir: Path) -> None:
-    """Write the table and the page, each with a row for every score."""
-    write_whole(out_dir / SUMMARY_FILE, _table(entries, extensions[0]))
-    page = fill("index.html", entries=entries, extensions=extensions, summary_file=SUMMARY_FILE)
-    write_whole(out_dir / INDEX_FILE, page)
+def overview(tally: Tally, extensions: Sequence[str]) -> dict[str, bytes]:
+    """The table and the page, each with a row for every score."""
+    from motivic.report.templates import fill
 
-
-def _table(entries: Mapping[Path, Entry], extension: str) -> str:
+    results = {
+        path: [
+            name
+            for name in (entry.name + extension for extension in extensions)
+            if name in entry.digests or not entry.error
+        ]
+        for path, entry in tally.entries.items()
+    }
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(["score", "result", *COLUMNS, "error"])
-    for path, entry in entries.items():
-        result = "" if entry.error else entry.name + extension
-        cells = [path, result, *(entry.summary.get(name, "") for name in COLUMNS), entry.error]
+    writer.writerow(["score", "result", *COLUMNS, "error", "assumed", "edited"])
+    for path, entry in tally.entries.items():
+        cells = [
+            path,
+            next(iter(results[path]), ""),
+            *(entry.summary.get(name, "") for name in COLUMNS),
+            entry.error,
+            " | ".join(entry.assumed),
+            " | ".join(name for name in results[path] if name in tally.edited),
+        ]
         writer.writerow(spreadsheet_text(printable(str(cell))) for cell in cells)
-    return text.getvalue()
+    page = fill("index.html", tally=tally, results=results, summary_file=SUMMARY_FILE)
+    return {SUMMARY_FILE: text.getvalue().encode(errors="replace"), INDEX_FILE: page}

@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from rich.console import Console, RenderableType
     from rich.table import Table
 
+    from scoreio.score import Score
+
 WIDTH_IN_FILES = 120
 
 
@@ -20,6 +22,13 @@ def printable(text: str) -> str:
 def say(message: str) -> None:
     """Write one line to standard error."""
     print(printable(message), file=sys.stderr)
+
+
+def say_assumed(score: "Score") -> "Score":
+    """Pass on a score that has been read, after saying what was assumed in it."""
+    for assumption in score.assumed:
+        say(f"{score.name}: {assumption}")
+    return score
 
 
 def counted(number: int, noun: str) -> str:

@@ -1,20 +1,25 @@
 """Finding and reading the scores that the user names."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Literal, get_args
 
+from pipelines.written import Written
 from scoreio.columns import match_headings
 from scoreio.errors import InputError, ParameterError
 from scoreio.load import SCORE_EXTENSIONS, load_score
+from scoreio.result_csv import HEADER
 from scoreio.score import Score
 from scoreio.selection import bar_ranges, select
 
 Repeats = Literal["written", "expand"]
 
 _CATALOGUE_HEADINGS = {"file", "filename", "path", "piece", "score"}
+_RESULT_HEADINGS = HEADER.split(",")[:3]
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,7 @@ class Reading:
 
 
 def scores_in(folder: Path) -> list[Path]:
-    """The scores at any depth under ``folder``, in order. Hidden files are left out."""
+    """The scores at any depth under ``folder``, in order, without hidden files and results."""
     found = sorted(
         path
         for path in folder.rglob("*")
@@ -50,20 +55,48 @@ def scores_in(folder: Path) -> list[Path]:
         and not path.is_dir()
         and not _is_catalogue(path)
     )
+    result_test = cache(_result_test)
+    scores = [path for path in found if not result_test(path.parent)(path)]
+    if found and not scores:
+        raise InputError(f"{folder}: holds Motivic's results, but no scores")
     if not found:
         raise InputError(f"{folder}: holds no scores ({', '.join(SCORE_EXTENSIONS)})")
-    return found
+    return scores
+
+
+def _result_test(folder: Path) -> Callable[[Path], bool]:
+    """Tells whether a file in ``folder`` is a result: a batch's, an untouched one, or a table."""
+    from pipelines.batch.ledger import Ledger
+
+    written, of_batch = Written(folder), set()
+    with suppress(InputError, OSError):
+        of_batch = {name for entry in Ledger(folder).entries.values() for name in entry.files}
+
+    def is_result(path: Path) -> bool:
+        try:
+            return (
+                path.name in of_batch or path in written or _headings(path)[:3] == _RESULT_HEADINGS
+            )
+        except OSError:  # the reader will say what is wrong
+            return False
+
+    return is_result
+
+
+def _headings(path: Path) -> list[str]:
+    """The first row of a table; nothing for any other file."""
+    if path.suffix.lower() not in (".csv", ".tsv"):
+        return []
+    try:
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            return re.findall(r'[^,;\t"\n]+', file.readline(1000).lower())
+    except OSError:
+        return []
 
 
 def _is_catalogue(path: Path) -> bool:
     """Whether a file is a table that lists scores, like a corpus's index or a batch's summary."""
-    if path.suffix.lower() not in (".csv", ".tsv"):
-        return False
-    try:
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
-            headings = re.findall(r'[^,;\t"\n]+', file.readline(1000).lower())
-    except OSError:
-        return False
+    headings = _headings(path)
     names_files = len(headings) > 2 and not _CATALOGUE_HEADINGS.isdisjoint(headings)
     return names_files and "pitch" not in match_headings(headings)
 

@@ -22,6 +22,8 @@ def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path] = ()) -> None:
                 raise OutputError(f"{path}: is a folder; give a file's name")
             if path.exists() and _identity(path) in protected:
                 raise OutputError(f"{path}: is an input, and would be overwritten")
+            if path.exists() and not path.is_file():  # a pipe or device is written in place
+                continue
             folder = next(each for each in Path(os.path.realpath(path)).parents if each.exists())
             if folder not in tested:
                 tested.add(folder)

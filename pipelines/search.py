@@ -3,14 +3,16 @@
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from pipelines.written import digest_of
 from rpd.relations import relation_between
 from rpd.search import DEFAULT_TOLERANCE, FORMS, Figure, Form, Texture, find_matches
 from rpd.search.passage import Passage
-from rpd.search.weights import shipped_weights
+from rpd.search.weights import WEIGHTS_FILE, shipped_weights
 from rpd.settings import check_choice, check_number
 from scoreio.analysis import Analysis
 from scoreio.errors import ParameterError
@@ -37,13 +39,14 @@ class Finder:
             raise ParameterError(f"{self.name}: a query needs two or more notes")
         shipped_weights(self.fold)
 
-    @property
+    @cached_property
     def description(self) -> dict[str, Any]:
         """All that decides the result, in JSON values."""
         settings = {"query": self.name, "tolerance": self.tolerance, "forms": list(self.forms)}
         if isinstance(self.query, Figure):
             settings["notes"] = _digest(self.query)
-        return settings | {"top": self.top, "fold": self.fold}
+        weights = {"search": digest_of(WEIGHTS_FILE)}
+        return settings | {"top": self.top, "fold": self.fold, "weights": weights}
 
     def __call__(self, score: Score) -> Analysis:
         """One pattern, whose occurrences are the matches, closest first; or none."""

@@ -34,6 +34,7 @@ def crossval(
     out_dir: Annotated[
         Path | None, Option(metavar="DIR", help="Keep the figures and predictions, for compare.")
     ] = None,
+    force: options.Force = False,
     data_dir: options.DataDir = None,
     jobs: options.Jobs = 1,
     scheduler: options.Scheduler = None,
@@ -56,6 +57,7 @@ def crossval(
         variants=["bare"] * bare + ["without-repeats"] * without_repeats,
         data_dir=data_dir,
         out_dir=out_dir,
+        overwrite=force,
         jobs=jobs,
         scheduler=scheduler,
     )

@@ -21,6 +21,7 @@ def discover(
     outputs: options.Outputs = None,
     out_dir: options.OutDir = None,
     formats: options.Formats = None,
+    force: options.Force = False,
     jobs: options.Jobs = 1,
     scheduler: options.Scheduler = None,
 ) -> None:
@@ -41,6 +42,7 @@ def discover(
         options.listed(formats),
         Workers(jobs, scheduler),
         other_inputs=stored_probability_files(mnid, fold),
+        overwrite=force,
     )
     if not delivery.run(lambda: Pipeline.build(recipe)):
         raise typer.Exit(1)

@@ -67,12 +67,14 @@ def find(
     outputs: options.Outputs = None,
     out_dir: options.OutDir = None,
     formats: options.Formats = None,
+    force: options.Force = False,
     jobs: options.Jobs = 1,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Find the occurrences of a motif that you name."""
     from motivic.delivery import Delivery
     from motivic.queries import query_file, resolve
+    from motivic.terminal import say_assumed
     from pipelines.inputs import Reading
     from pipelines.search import Finder, parse_forms
     from pipelines.workers import Workers
@@ -80,6 +82,8 @@ def find(
 
     reading = options.parse_reading(repeats, parts, bars)
     wanted, name = resolve(query, Reading(repeats).read(source) if source else None)
+    if not isinstance(wanted, Passage):
+        say_assumed(wanted.score)
     is_narrowed = reading != Reading(repeats) and len(scores) == 1 and scores[0].is_file()
     if isinstance(wanted, Passage) and is_narrowed:  # the passage may lie outside what is searched
         wanted, _ = resolve(query, Reading(repeats).read(scores[0]))
@@ -93,6 +97,7 @@ def find(
         options.listed(formats),
         Workers(jobs, scheduler),
         other_inputs=[path for path in (named and named[0], source) if path],
+        overwrite=force,
     )
     if not delivery.run(lambda: finder):
         raise typer.Exit(1)

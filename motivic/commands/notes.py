@@ -18,6 +18,7 @@ def notes(
     bars: options.Bars = None,
 ) -> None:
     """Print a score's notes as CSV; with a note filter, their motif probabilities too."""
+    from motivic.terminal import say_assumed
     from pipelines.discovery import Pipeline
     from pipelines.recipe import Recipe
     from scoreio.note_csv import write_note_csv
@@ -26,4 +27,5 @@ def notes(
     pipeline = Pipeline.build(Recipe("none", mnid=mnid, fold=fold, device=device))
     analysis = pipeline(loaded)
     kept = None if analysis.probability is None else pipeline.kept_notes(analysis)
+    say_assumed(loaded)
     print(write_note_csv(loaded, analysis.probability, kept), end="")

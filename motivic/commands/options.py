@@ -121,6 +121,14 @@ Formats = Annotated[
         rich_help_panel=_OUTPUT,
     ),
 ]
+Force = Annotated[
+    bool,
+    Option(
+        "--force",
+        help="Replace files that were edited, or that Motivic did not write; never an input.",
+        rich_help_panel=_OUTPUT,
+    ),
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON object instead of a table.")]
 
 Jobs = Annotated[

@@ -30,14 +30,18 @@ def show(
         str | None, Option("--bars", metavar="BARS", help="Only these bars: 1-8,17.")
     ] = None,
     repeats: options.Repeats = "written",
+    force: options.Force = False,
 ) -> None:
     """Draw saved results or annotations on their score, one above the other."""
     from motivic import report
+    from motivic.output import write_all
+    from motivic.terminal import say_assumed
     from pipelines.outputs import check_outputs
-    from scoreio.files import write_whole
+    from pipelines.written import check_replaceable
     from scoreio.load import load_analysis, load_score
 
     check_outputs(outputs, [score, *results])
+    check_replaceable(() if force else outputs)
     loaded = load_score(score, repeats=repeats)
     for output in outputs:
         report.check_output(loaded, output.suffix.lower(), len(results))
@@ -46,8 +50,9 @@ def show(
     if len(set(names)) < len(names):
         names = [str(result) for result in results]
     chosen = options.listed(motifs)
-    for output in outputs:
-        extension = output.suffix.lower()
-        write_whole(
-            output, report.render(analyses, extension, names=names, motifs=chosen, bars=bars)
-        )
+
+    def picture(extension: str) -> list[bytes]:
+        return [report.render(analyses, extension, names=names, motifs=chosen, bars=bars)]
+
+    write_all(outputs, picture, force)
+    say_assumed(loaded)

@@ -39,6 +39,7 @@ def write_page(view: View) -> bytes:
             engraved.remarks.append(f"The piano roll stands in for the score: {error}.")
     if estimated := sorted(view.score.estimated):
         engraved.remarks.append(f"Estimated from the notes: {', '.join(estimated)}.")
+    engraved.remarks += [f"Assumed in reading: {each}" for each in view.score.assumed]
     return fill("page.html", view=view, engraved=engraved, data=_data(view))
 
 

@@ -1,7 +1,7 @@
 """Many scores into one folder of results, resumably, with any job and any writer."""
 
-from pipelines.batch.ledger import Entry
-from pipelines.batch.run import INDEX_FILE, SUMMARY_FILE, run_batch
-from pipelines.batch.task import Batch
+from pipelines.batch.folder import INDEX_FILE, SUMMARY_FILE
+from pipelines.batch.run import Tally, run_batch
+from pipelines.batch.task import Batch, Search
 
-__all__ = ["INDEX_FILE", "SUMMARY_FILE", "Batch", "Entry", "run_batch"]
+__all__ = ["INDEX_FILE", "SUMMARY_FILE", "Batch", "Search", "Tally", "run_batch"]

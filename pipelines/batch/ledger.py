@@ -19,6 +19,8 @@ class Entry:
 
     Its results are called ``name`` with an extension, and ``files`` lists all that it has ever been
     given. The two digests say what the present results were made from, and are empty until then.
+    ``digests`` are those of the results, by file. Files in ``unverified`` were written without one,
+    so may have been edited unnoticed.
     """
 
     source: str
@@ -28,6 +30,9 @@ class Entry:
     settings_digest: str = ""
     summary: dict[str, str | int] = field(default_factory=dict)
     error: str = ""
+    assumed: tuple[str, ...] = ()
+    digests: dict[str, str] = field(default_factory=dict)
+    unverified: tuple[str, ...] = ()
 
 
 class Ledger:
@@ -36,6 +41,7 @@ class Ledger:
     def __init__(self, folder: Path) -> None:
         self.path = folder / LEDGER_FILE
         self.is_new = not self.path.exists()
+        self.has_digests = True
         self.entries = {} if self.is_new else self._read()
 
     def record(self, entry: Entry) -> None:
@@ -50,12 +56,13 @@ class Ledger:
     def save(self) -> None:
         """Write the whole file afresh, with one line for each entry."""
         lines = [_line(asdict(self.entries[source])) for source in sorted(self.entries)]
-        write_whole(self.path, [_line({"version": FORMAT_VERSION}), *lines])
+        write_whole(self.path, [_line({"version": FORMAT_VERSION, "digests": True}), *lines])
 
     def _read(self) -> dict[str, Entry]:
         try:
             header, *lines, _unfinished = self.path.read_bytes().split(b"\n")
             if (version := json.loads(header)["version"]) == FORMAT_VERSION:
+                self.has_digests = "digests" in json.loads(header)
                 entries = (msgspec.convert(json.loads(line), Entry) for line in lines)
                 return {entry.source: entry for entry in entries}
         except (ValueError, LookupError, TypeError, msgspec.ValidationError) as error:

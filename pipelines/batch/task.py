@@ -3,11 +3,12 @@
 import hashlib
 import json
 import tempfile
-import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 from pipelines.inputs import Reading
 from pipelines.outputs import joined
@@ -47,63 +48,94 @@ class Task:
 
 @dataclass(frozen=True)
 class Outcome:
-    """A task's result files by extension, summary and reader's warnings; or why it failed."""
+    """A task's result files by extension, summary and reader's assumptions; and what failed."""
 
     path: Path
     digest: str
     files: dict[str, bytes] = field(default_factory=dict)
     summary: dict[str, str | int] = field(default_factory=dict)
-    cautions: tuple[str, ...] = ()
+    assumed: tuple[str, ...] = ()
     error: str = ""
+
+    @classmethod
+    def failed(cls, task: Task, cause: str) -> Self:
+        """Nothing but the cause."""
+        return cls(task.path, task.digest, error=f"{task.path}: {cause}")
+
+
+class Search(Protocol):
+    """A picklable job for one score."""
+
+    @property
+    def description(self) -> Mapping[str, Any]:
+        """All that decides its results, in JSON values."""
+        ...
+
+    def __call__(self, score: Score) -> Analysis: ...
 
 
 @dataclass(frozen=True)
 class Batch:
     """What to do with each score. It must be picklable.
 
-    ``settings`` says, in JSON values, all that decides the result of ``job``; a score is done again
-    when they change. ``write`` is given a result and one of ``extensions``.
+    ``prepare`` is called once, where the search is first needed. ``check`` raises if a format
+    cannot hold a score's result. It and ``write`` are given one of ``extensions``.
     """
 
-    job: Callable[[Score], Analysis]
-    settings: Mapping[str, Any]
+    prepare: Callable[[], Search]
+    check: Callable[[Score, str], None]
     write: Callable[[Analysis, str], Iterable[bytes]]
     extensions: tuple[str, ...]
     summarise: Callable[[Analysis], dict[str, str | int]]
     reading: Reading = field(default_factory=Reading)
 
+    @cached_property
+    def search(self) -> Search:
+        """Once it is made, it is pickled with the batch."""
+        return self.prepare()
+
     def settings_digest(self) -> str:
         """Changes when the same file would give other results."""
-        decisive = [self.settings, asdict(self.reading), self.extensions, version_of("motivic")]
+        settings = self.search.description
+        decisive = [settings, asdict(self.reading), self.extensions, version_of("motivic")]
         return hashlib.sha256(json.dumps(decisive, sort_keys=True).encode()).hexdigest()[:16]
 
     def __call__(self, task: Task) -> Outcome:
-        failed = Outcome(task.path, task.digest, error=task.error)
         if task.error:
-            return failed
-        try:
-            score, cautions = self._load(task)
-            analysis = self.job(score)
-            files = {each: joined(self.write(analysis, each)) for each in self.extensions}
-            return Outcome(task.path, task.digest, files, self.summarise(analysis), cautions)
-        except MotivicError as error:
-            cause = str(error).removeprefix(f"{task.path}: ")
-        except Exception as error:  # A fault met in one score must not cost the night's work.
-            cause = f"{type(error).__name__}: {error}"
-        return replace(failed, error=f"{task.path}: {cause}")
+            return Outcome(task.path, task.digest, error=task.error)
+        causes: list[str] = []
 
-    def _load(self, task: Task) -> tuple[Score, tuple[str, ...]]:
+        @contextmanager
+        def attempt() -> Iterator[None]:
+            try:
+                yield
+            except MotivicError as error:
+                causes.append(str(error).removeprefix(f"{task.path}: "))
+            except Exception as error:  # A fault met in one score must not cost the night's work.
+                causes.append(f"{type(error).__name__}: {error}")
+
+        outcome = Outcome(task.path, task.digest)
+        with attempt():
+            score = self._load(task)
+            possible = []
+            for extension in self.extensions:
+                with attempt():
+                    self.check(score, extension)
+                    possible.append(extension)
+            if possible:
+                analysis = self.search(score)
+                outcome = replace(outcome, summary=self.summarise(analysis), assumed=score.assumed)
+            for extension in possible:
+                with attempt():
+                    outcome.files[extension] = joined(self.write(analysis, extension))
+        return replace(outcome, error=f"{task.path}: {'; '.join(causes)}" if causes else "")
+
+    def _load(self, task: Task) -> Score:
         """Readers need a file, so they get a copy; their messages are made to name the original."""
         with tempfile.TemporaryDirectory() as folder:
             copy = Path(folder, task.path.name)
             copy.write_bytes(task.data)
-
-            def renamed(message: object) -> str:
-                return str(message).replace(str(copy), str(task.path))
-
             try:
-                with warnings.catch_warnings(record=True) as caught:
-                    score = replace(self.reading.read(copy), source=task.path)
+                return replace(self.reading.read(copy), source=task.path)
             except MotivicError as error:
-                raise MotivicError(renamed(error)) from error
-        return score, tuple(renamed(each.message) for each in caught)
+                raise MotivicError(str(error).replace(str(copy), str(task.path))) from error

@@ -23,28 +23,24 @@ _USUAL_RESOLUTION = 480
 _VELOCITY = 80
 
 
+def check_midi(score: Score) -> None:
+    """Refuse a score that lasts longer than a MIDI file can."""
+    if _midi_ticks(score, score.onset + score.duration).max(initial=0) > _MAX_TICK:
+        raise LimitError(
+            f"{score.name}: it lasts past MIDI's limit of {_MAX_TICK // _resolution(score):,} "
+            "crotchets; write another format"
+        )
+
+
 def write_midi(analysis: Analysis) -> Iterator[bytes]:
-    """MIDI has no negative time, so a piece with a pickup before 0 starts a bar later."""
+    """A track for each pattern."""
     from miditoolkit import Instrument, MidiFile, Note, TimeSignature
 
     score = analysis.score
-    crotchet = score.ticks_per_crotchet
-    resolution = crotchet * -(-_USUAL_RESOLUTION // crotchet)
-    if resolution > _MAX_RESOLUTION:
-        resolution = 32 * _USUAL_RESOLUTION
-    origin = min(score.bars.start[0], 0)
-
-    def midi_ticks(ticks: Ints) -> Ints:
-        return np.round((ticks - origin) * (resolution / crotchet)).astype(np.int64)
-
-    start, end = midi_ticks(score.onset), midi_ticks(score.onset + score.duration)
-    if end.max(initial=0) > _MAX_TICK:
-        raise LimitError(
-            f"{score.name}: it lasts past MIDI's limit of {_MAX_TICK // resolution:,} crotchets; "
-            "write another format"
-        )
-    midi = MidiFile(ticks_per_beat=resolution)
-    downbeats = midi_ticks(score.bars.start).tolist()
+    check_midi(score)
+    start, end = _midi_ticks(score, score.onset), _midi_ticks(score, score.onset + score.duration)
+    midi = MidiFile(ticks_per_beat=_resolution(score))
+    downbeats = _midi_ticks(score, score.bars.start).tolist()
     midi.time_signature_changes = [
         TimeSignature(numerator, denominator, downbeats[bar])
         for bar, numerator, denominator in _signature_changes(score)
@@ -64,6 +60,17 @@ def write_midi(analysis: Analysis) -> Iterator[bytes]:
     file = io.BytesIO()
     midi.dump(file=file)
     yield file.getvalue()
+
+
+def _resolution(score: Score) -> int:
+    resolution = score.ticks_per_crotchet * -(-_USUAL_RESOLUTION // score.ticks_per_crotchet)
+    return resolution if resolution <= _MAX_RESOLUTION else 32 * _USUAL_RESOLUTION
+
+
+def _midi_ticks(score: Score, ticks: Ints) -> Ints:
+    """MIDI has no negative time, so a piece with a pickup before 0 starts a bar later."""
+    origin, scale = min(score.bars.start[0], 0), _resolution(score) / score.ticks_per_crotchet
+    return np.round((ticks - origin) * scale).astype(np.int64)
 
 
 def _tracks(analysis: Analysis) -> Iterator[tuple[str, np.ndarray]]:

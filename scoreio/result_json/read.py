@@ -122,7 +122,8 @@ def _score(stored: schema.StoredScore, path: Path) -> Score:
         title=stored.title,
     )
     # The stored name is for messages and for writing again; it is never opened.
-    return replace(score, source=Path(Path(stored.file).name) if stored.file else None)
+    source = Path(Path(stored.file).name) if stored.file else None
+    return replace(score, source=source, assumed=stored.assumed)
 
 
 def _encoding(

@@ -71,6 +71,7 @@ class StoredScore(Struct, forbid_unknown_fields=True):
     title: str = ""
     file: str = ""
     estimated: frozenset[Estimate] = frozenset()
+    assumed: tuple[str, ...] = ()
     parts: tuple[str, ...] = ()
     bar_columns: tuple[str, ...] = BAR_COLUMNS
     note_columns: tuple[str, ...] = NOTE_COLUMNS

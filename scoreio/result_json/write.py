@@ -110,6 +110,7 @@ def _score_fields(analysis: Analysis) -> str:
         "title": _json(score.title),
         "file": _json(score.source.name if score.source else ""),
         "estimated": _json(sorted(score.estimated)),
+        **({"assumed": _json(score.assumed)} if score.assumed else {}),
         "parts": _json(score.staff_names),
         "ticks_per_crotchet": str(score.ticks_per_crotchet),
         "bar_columns": _json(BAR_COLUMNS),

@@ -114,7 +114,7 @@ def test_a_full_disk_gets_one_line_and_loses_nothing(destination, monkeypatch):
     def fail(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    Path("old.json").write_text("earlier work")
+    output_of(*DISCOVER, "--preset", "pairs", "-o", "old.json")
     before = toys.contents(Path())
     monkeypatch.setattr(Path, "replace", fail)
     assert "no space left" in refusal_of(*DISCOVER, *destination)

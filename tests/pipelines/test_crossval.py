@@ -99,7 +99,7 @@ def test_a_result_too_large_to_keep_is_still_scored(dataset, tmp_path, monkeypat
     monkeypatch.setattr("pipelines.outputs.MAX_SENT_BYTES", 100)
     with pytest.warns(UserWarning, match="scored, but not kept.*--top"):
         motivic.crossval(dataset, toys.METHOD, out_dir=tmp_path / "run")
-    assert list(toys.contents(tmp_path / "run")) == ["run.json"]
+    assert set(toys.contents(tmp_path / "run")) == {"run.json", ".motivic-written"}
     assert load_run(tmp_path / "run").f1("three_layer") == 1
 
 

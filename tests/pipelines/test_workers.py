@@ -6,12 +6,14 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import dask
 import psutil
 import pytest
 from distributed import LocalCluster
 
 import motivic
 from pipelines.workers import Workers
+from tests.motivic.command_line import motivic as command
 from tests.motivic.command_line import output_of, refusal_of
 from tests.pipelines import toys
 
@@ -56,7 +58,7 @@ def test_a_local_worker_gets_the_job_once_and_its_share_of_the_cores(tmp_path, m
 
 
 def test_a_local_worker_that_dies_gets_one_line():
-    with pytest.raises(motivic.MotivicError, match="a worker process died"):
+    with pytest.raises(motivic.MotivicError, match="worker process died"):
         list(Workers(2).map(os._exit, [1]))
 
 
@@ -105,6 +107,20 @@ def test_a_cluster_gives_the_same_files_when_a_worker_is_killed(cluster, corpus,
         psutil.Process(cluster.workers[0].pid).kill()
         assert not batch.done()
     assert batch.result() == discover(corpus, tmp_path / "one")
+
+
+def test_on_a_cluster_a_score_that_kills_its_workers_is_named(corpus, tmp_path):
+    fatal = toys.write_score(corpus / "fatal.csv")
+    options = ["--method", toys.METHOD, "--set", "mood=fussy", "--out-dir", tmp_path / "out"]
+    with (
+        dask.config.set({"distributed.scheduler.allowed-failures": 0}),
+        LocalCluster(
+            n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+        ) as cluster,
+    ):
+        finished = command("discover", corpus, *options, "--scheduler", cluster.scheduler_address)
+    assert f"{fatal}: it killed several workers" in finished.err
+    assert "12 analysed, 0 already done, 1 failed" in finished.err
 
 
 def test_without_dask_the_message_says_what_to_install(cluster, corpus, tmp_path, monkeypatch):

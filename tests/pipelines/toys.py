@@ -1,6 +1,7 @@
 """Small scores with a known answer, and a filter and a method as a researcher would write them."""
 
 import os
+import signal
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -67,6 +68,8 @@ class Echoes:
         time.sleep(self.pause)
         if self.mood == "fussy" and "fussy" in score.name:
             raise ZeroDivisionError("a fault in the method")
+        if self.mood == "fussy" and "fatal" in score.name:
+            os.kill(os.getpid(), signal.SIGKILL)
         rows = np.flatnonzero(score.pitch > (self.floor or 0))
         groups = [rows[at : at + self.size] for at in range(0, len(rows), self.size)]
         return Patterns.from_lists([[groups[at] for at in self.keep] or groups] if groups else [])

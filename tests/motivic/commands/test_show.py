@@ -1,6 +1,6 @@
 import pytest
 
-from motivic.output import save
+from motivic.result import Result
 from tests.motivic.command_line import output_of, refusal_of
 from tests.motivic.report.results import EXAMPLE, result
 

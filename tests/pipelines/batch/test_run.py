@@ -1,17 +1,18 @@
 import csv
+import json
 import os
 import shutil
 import subprocess
 import sys
 import time
-import warnings
 from pathlib import Path
 
 import pytest
 from lxml import html
 
+from pipelines.batch.folder import locked
 from pipelines.batch.ledger import LEDGER_FILE, Ledger
-from scoreio.load import load_score
+from pipelines.written import RECORD_FILE
 from tests.motivic.command_line import motivic, refusal_of
 from tests.pipelines import toys
 
@@ -68,19 +69,6 @@ def test_bad_files_are_reported_and_the_rest_go_on(corpus, out):
     assert finished.err.splitlines()[:-1] == errors
     assert [row["error"] for row in summary(out) if not row["result"]] == errors
     assert len(list(out.glob("*.json"))) == 3
-
-
-def test_a_readers_warning_names_the_users_file(corpus, out, monkeypatch):
-    def doubtful(path, repeats):
-        warnings.warn(f"{path}: doubtful", stacklevel=1)
-        return load_score(path)
-
-    monkeypatch.setattr("pipelines.inputs.load_score", doubtful)
-    finished = motivic(*command(corpus / "piece0.csv", out))
-    assert (finished.status, finished.err.split("\n")[0]) == (
-        0,
-        f"{corpus / 'piece0.csv'}: doubtful",
-    )
 
 
 def test_only_what_changed_is_done_again(corpus, out):
@@ -177,6 +165,73 @@ def test_a_killed_batch_resumes_to_the_same_files(corpus, out, tmp_path):
     assert tally(corpus, out, *slow)[1] >= 1
     tally(corpus, tmp_path / "whole", *slow)
     assert toys.contents(out) == toys.contents(tmp_path / "whole")
+
+
+def test_an_edited_result_is_kept_and_an_emptied_one_is_done_again(corpus, out):
+    tally(corpus, out, "--format", "json,txt")
+    first = toys.contents(out)
+    for name in ("piece0.json", "summary.csv"):
+        (out / name).write_bytes(first[name] + b" ")
+    (out / "piece1.json").write_text("\n")
+    assert tally(corpus, out, "--format", "json,txt") == [1, 2, 0]
+    assert (out / "piece1.json").read_bytes() == first["piece1.json"]
+
+    pairs = ["--format", "json,txt", "--preset", "pairs"]
+    finished = motivic(*command(corpus, out, *pairs))
+    assert finished.status == 0
+    for name in ("piece0.json", "summary.csv"):
+        assert f"{name}: was edited, so is kept" in finished.err
+        assert (out / name).read_bytes() == first[name] + b" "
+    assert (out / "piece0.txt").read_bytes() != first["piece0.txt"]
+    assert (out / "index.html").read_text().count("(edited)") == 1
+
+    assert tally(corpus, out, *pairs, "--force") == [1, 2, 0]
+    (out / "piece0.json").write_bytes(first["piece0.json"])  # ours, but from other settings
+    assert tally(corpus, out, *pairs) == [1, 2, 0]
+
+
+def test_a_batch_without_digests_resumes_and_loses_nothing(corpus, out):
+    tally(corpus, out)
+    (out / RECORD_FILE).unlink()
+    (out / "piece0.json").write_text("edited before the last run")
+    lines = [json.loads(line) for line in (out / LEDGER_FILE).read_text().splitlines()]
+    added = ("digests", "unverified", "assumed")
+    (out / LEDGER_FILE).write_text(
+        "".join(json.dumps({k: x[k] for k in x if k not in added}) + "\n" for x in lines)
+    )
+    (out / "piece1.json").write_text("edited since")
+    os.utime(out / "piece1.json", (time.time() + 5,) * 2)
+    assert tally(corpus, out) == [0, 3, 0]
+    assert tally(corpus, out, "--preset", "pairs") == [3, 0, 0]
+    assert (out / "piece1.json").read_text() == "edited since"
+    assert (out / ".motivic-earlier/piece0.json").read_text() == "edited before the last run"
+    assert json.loads((out / "piece2.json").read_text())["motifs"][0]["occurrences"][5]
+
+
+def test_a_folder_takes_one_batch_at_a_time(corpus, out):
+    with locked(out):
+        assert "another run is writing here" in refusal_of(*command(corpus, out))
+        assert "another run is writing here" in refusal_of(*command(corpus, out))
+    assert tally(corpus, out) == [3, 0, 0]
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_score_that_kills_its_worker_is_named_and_the_rest_finish(corpus, out, jobs):
+    toys.write_dataset(corpus, pieces=9)
+    fatal = toys.write_score(corpus / "piece1-fatal.csv")
+    finished = motivic(*command(corpus, out, "--set", "mood=fussy", "--jobs", jobs))
+    assert finished.status == 1
+    (error,) = [row["error"] for row in summary(out) if row["error"]]
+    assert error.startswith(f"{fatal}: its worker process died")
+    assert len(list(out.glob("*.json"))) == 9
+
+
+def test_a_format_that_fails_does_not_cost_the_others(corpus, out):
+    assert tally(corpus / "piece0.csv", out, "--format", "mei,json") == [0, 0, 1]
+    (row,) = summary(out)
+    assert (row["result"], row["patterns"]) == ("piece0.json", "1")
+    assert "no notation" in row["error"]
+    assert (out / "piece0.json").exists()
 
 
 def test_a_ledger_in_format_1_opens(tmp_path):
