@@ -9,7 +9,7 @@ from tests.motivic.report.results import EXAMPLE, result
 def saved(tmp_path):
     paths = tmp_path / "ours.json", tmp_path / "truth.txt"
     for path in paths:
-        save(result(), path)
+        Result(result()).save(path)
     return paths
 
 
