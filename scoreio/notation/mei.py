@@ -54,15 +54,7 @@ def read_mei(root: Element) -> Sheet:
         )
     reader = _Reader(music)
     order = [index for score in scores for index in reader.read(score)]
-    Lines(reader.bars, reader.staves).mark()
-    pitches = Pitches()
-    metres: dict[int, LocalMetre] = defaultdict(LocalMetre)
-    hides = music.xpath("boolean(.//*[self::note or self::chord or self::layer][@visible='false'])")
-    for number, bar in enumerate(reader.bars, 1):
-        with in_bar(bar.element.get("n", number)):
-            _sound(bar, pitches, metres)
-        if hides:
-            _drop_written_out_ornaments(bar)
+    _give_notes(music, reader.bars, Lines(reader.bars, reader.staves))
     header = "meiHead/fileDesc/titleStmt/"
     composers = root.xpath(f"{header}composer | {header}/*[@role='composer' or @role='creator']")
     titles = root.xpath(f"{header}title/text()")
@@ -139,6 +131,22 @@ class _Reader:
             measure.marks |= marks_in(text_of(sign)) or ({mark} if mark else set())
 
 
+def _give_notes(music: Element, bars: list[Bar], lines: Lines) -> None:
+    lines.mark()
+    pitches = Pitches()
+    metres: dict[int, LocalMetre] = defaultdict(LocalMetre)
+    hides = any(each.get("visible") == "false" for each in music.iter("note", "chord", "layer"))
+    for index, bar in enumerate(bars):
+        with in_bar(bar.element.get("n", index + 1)):
+            _sound(bar, pitches, metres)
+            notes = (note.element for note in bar.notes if hides)
+            if hidden := {note.get(XML_ID) for note in notes if is_invisible(note)}:
+                measure = bar.measure
+                left_out = written_out_ornaments(measure.notes, hidden, lines.ornamented(index))
+                measure.notes = [note for note in measure.notes if note not in left_out]
+                measure.assumed[WRITTEN_OUT] += len(left_out)
+
+
 def _sound(bar: Bar, pitches: Pitches, metres: dict[int, LocalMetre]) -> None:
     """Give a bar's measure its notes and its length."""
     sounding = {note: pitch for note, *pitch in pitches.of(bar)}
@@ -153,17 +161,3 @@ def _sound(bar: Bar, pitches: Pitches, metres: dict[int, LocalMetre]) -> None:
             )
     for index, part in bar.staves.items():
         metres[index].add(bar.measure, notes[index], part.length, part.staff.metre)
-
-
-def _drop_written_out_ornaments(bar: Bar) -> None:
-    hidden = {note.element.get(XML_ID) for note in bar.notes if is_invisible(note.element)}
-    if not hidden:
-        return
-    ornamented = {
-        note.element.get(XML_ID)
-        for note in bar.notes
-        if note.is_ornamented or note.element.xpath("@ornam | ancestor::bTrem | ancestor::fTrem")
-    }
-    left_out = written_out_ornaments(bar.measure.notes, hidden, ornamented)
-    bar.measure.notes = [note for note in bar.measure.notes if note not in left_out]
-    bar.measure.assumed[WRITTEN_OUT] += len(left_out)

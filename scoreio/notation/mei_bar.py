@@ -27,7 +27,6 @@ class Written:
     starts_tie: bool
     ends_tie: bool
     octaves: int = 0
-    is_ornamented: bool = False
 
 
 @dataclass
@@ -87,7 +86,8 @@ class BarReader:
             by_metre[metre] += voices
         for metre, voices in by_metre.items():
             layers = [voice.events for voice in voices]
-            fill_spaces(layers, metre.crotchets if metre else ZERO, measure.assumed)
+            is_full = element.get("metcon") != "false"
+            fill_spaces(layers, metre.crotchets if metre and is_full else ZERO, measure.assumed)
             for voice in voices:
                 self._place(voice, bar)
         return bar

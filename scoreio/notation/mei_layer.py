@@ -100,7 +100,7 @@ def is_invisible(element: Element) -> bool:
 
 
 def fill_spaces(layers: list[list[Event]], bar: Fraction, assumed: Counter[str]) -> None:
-    """Silences with no duration share what their layer lacks, unless they only close it."""
+    """Silences with no duration share what their layer lacks. Any that close it come second."""
     lacking = [events for events in layers if any(event.written is None for event in events)]
     if not lacking:
         return
@@ -108,7 +108,9 @@ def fill_spaces(layers: list[list[Event]], bar: Fraction, assumed: Counter[str])
     longest = max(map(length_of, whole_layers), default=ZERO)
     for events in lacking:
         last = max((index for index, event in enumerate(events) if event.duration), default=0)
-        spaces = [event for event in events[:last] if event.written is None and event.scale]
+        closing = [] if longest or not length_of(events) else events[last:]
+        spaces = [event for event in events[:last] if event.written is None]
+        spaces = spaces or [event for event in closing if event.written is None]
         known = length_of(events)
         missing = max((longest if longest > known else bar) - known, ZERO)
         for space in spaces:

@@ -52,17 +52,22 @@ class Lines:
                         note.starts_tie = True
                     for note in self._reached(tie, index, *_ENDS[1]):
                         note.ends_tie = True
-                for sign in bar.element.iterchildren("trill", "mordent", "turn", "ornam"):
-                    for note in self._reached(sign, index, *_ENDS[0]):
-                        note.is_ornamented = True
                 for line in bar.element.iterchildren("octave"):
                     self._add_octave_line(line, index)
         if self._octave_lines:
             self._mark_octaves()
 
+    def ornamented(self, index: int) -> set[str]:
+        """The ids of a bar's notes that have an ornament or a tremolo."""
+        bar = self._bars[index]
+        signs = bar.element.iterchildren("trill", "mordent", "turn", "ornam")
+        notes = [note for sign in signs for note in self._reached(sign, index, *_ENDS[0])]
+        notes += [n for n in bar.notes if n.element.xpath("@ornam|ancestor::bTrem|ancestor::fTrem")]
+        return {note.element.get(XML_ID) for note in notes}
+
     def _reached(self, sign: Element, index: int, pointer: str, stamp: str) -> list[Written]:
-        if name := target_of(sign, pointer):
-            return [note for _, note in self._named.get(name, ())]
+        if named := self._named.get(target_of(sign, pointer)):
+            return [note for _, note in named]
         return [
             note
             for staff in self._staves_of(sign)

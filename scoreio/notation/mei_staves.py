@@ -38,6 +38,8 @@ _SHARPS |= {sign: Fraction(count, 2) for sign, count in _QUARTER_TONES.items()}
 _COMMAS = {"ks": 1, "bs": 4, "kms": 5, "bms": 8, "kf": -1, "bf": -4, "kmf": -5, "bmf": -8}
 _SHARPS |= {sign: Fraction(2 * count, 9) for sign, count in _COMMAS.items()}
 
+_metre = lru_cache(maxsize=256)(metre_of)
+
 _ORDER_OF_SHARPS = "fcgdaeb"
 _SYMBOLS = {"common": Metre(4, 4), "cut": Metre(2, 2)}
 # MEI says these either as attributes of a definition or as elements of their own.
@@ -60,7 +62,7 @@ class Staff:
     @property
     def metre(self) -> Metre | None:
         count, unit = self.settings.get("meter.count"), self.settings.get("meter.unit")
-        return metre_of(count, unit) if count and unit else _SYMBOLS.get(self.get("meter.sym"))
+        return _metre(count, unit) if count and unit else _SYMBOLS.get(self.get("meter.sym"))
 
     @property
     def key(self) -> dict[str, Sharps]:

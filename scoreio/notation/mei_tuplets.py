@@ -50,12 +50,15 @@ class Tuplets:
                 _scale(events[first : last + 1], ratio)
         unsized = [group for group in unsized if any(event.scale is ONE for event in group)]
         known = {id(event) for group in unsized for event in group}
-        unsized += _marked_groups([e for e in events if e.scale is ONE and id(e) not in known])
+        marked = _marked_groups([e for e in events if e.scale is ONE and id(e) not in known])
+        if marked and not (metre and length_of(events) == metre.crotchets):
+            unsized += [group for group in marked if len(group) > 1]
         if unsized:
             assumed[_GUESSED] += _guess(unsized, events, metre)
         is_unplaced = any(not span.get("tstamp") for span in loose) and not (done or unsized)
-        if is_unplaced and metre and length_of(events) > metre.crotchets:
-            raise UnreadableError("a <tupletSpan> names no notes")
+        is_lost = is_unplaced or any(len(group) == 1 for group in marked)
+        if is_lost and metre and length_of(events) > metre.crotchets:
+            raise UnreadableError("a tuplet's notes cannot be told; enclose them in <tuplet>")
 
     def _starts(
         self,
@@ -71,8 +74,8 @@ class Tuplets:
         for start, span in sorted(stamped, key=lambda pair: pair[0]):
             onsets = accumulate((event.duration for event in events[:-1]), initial=ZERO)
             near = (at for at, onset in enumerate(onsets) if abs(onset - start) <= STAMP_ROUNDING)
-            if events and (index := next(near, None)) is not None:
-                yield span, index
+            if events and (first := next(near, None)) is not None:
+                yield span, first
 
 
 def _last(
@@ -126,7 +129,7 @@ def _marked_groups(events: list[Event]) -> list[list[Event]]:
                 group += events[previous + 1 : index + 1]
             if mark[0] == "t":
                 del starts[mark[1:]]
-    return [group for group in groups if len(group) > 1]
+    return groups
 
 
 def _guess(groups: list[list[Event]], events: list[Event], metre: Metre | None) -> int:
@@ -140,7 +143,7 @@ def _guess(groups: list[list[Event]], events: list[Event], metre: Metre | None) 
             _scale(group, usual_ratio(3 if count == 9 and len(group) < 9 else count))
     if uneven and metre:
         ratio = 1 + (metre.crotchets - length_of(events)) / length_of(uneven)
-        if Fraction(2, 3) <= ratio <= Fraction(3, 2):
+        if Fraction(2, 3) <= ratio <= (1 if metre.numerator % 3 else Fraction(3, 2)):
             _scale(uneven, ratio)
     return len(groups)
 

@@ -61,8 +61,10 @@ CASES = {
         "C4@0+1/3 A4@0+1/2 D4@1/3+1/3 A4@1/2+1/2 E4@2/3+1/3 C4@1+1/3 B4@1+1 D4@4/3+1/3 E4@5/3+1/3",
     ),
     "a space with no duration": (
-        measure(n("c", 8) + "<space/>" + n("d", 8)) + measure(n("e") + "<space/>"),
-        "C4@0+1/2 D4@3/2+1/2 E4@2+1",
+        measure(n("c", 8) + "<space/>" + n("d", 8))
+        + measure(n("e") + "<space/>")
+        + measure(n("f")),
+        "C4@0+1/2 D4@3/2+1/2 E4@2+1 F4@4+1",
     ),
     "a space with no duration in a pickup": (
         measure("<space/>" + n("c", 8) + VOICE_2 + n("e")) + measure(n("f", 2)),
@@ -170,7 +172,8 @@ def test_a_transposing_part_sounds(tmp_path):
     ("section", "cause"),
     [
         (measure('<note pname="c" oct="4"/>', n=3), "bar 3: a <note> has no duration"),
-        (measure(TRIPLET, '<tupletSpan num="3"/>'), "bar 1: a <tupletSpan> names no notes"),
+        (measure(TRIPLET, '<tupletSpan num="3"/>'), "bar 1: a tuplet's notes cannot be told"),
+        (measure(n("c", 8, 'tuplet="i1"') + PLAIN + n("d", 8)), "notes cannot be told"),
         (measure(n("c", 8, named("a")), SPAN), "bar 1: a <tupletSpan> does not end"),
         (measure(n("c", 2, 'accid="what"')), "bar 1: an accidental is 'what'"),
         ('<measure copyof="other.mei#m"/>' + measure(n("c")), "copies something that is not in"),
