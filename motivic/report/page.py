@@ -1,5 +1,6 @@
 """The HTML report: one file that needs nothing else."""
 
+import warnings
 from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
@@ -37,6 +38,7 @@ def write_page(view: View) -> bytes:
             engraved = _engraved(view)
         except EngravingError as error:
             engraved.remarks.append(f"The piano roll stands in for the score: {error}.")
+            warnings.warn(f"{view.score.name}: {error}; the page has a piano roll", stacklevel=1)
     if estimated := sorted(view.score.estimated):
         engraved.remarks.append(f"Estimated from the notes: {', '.join(estimated)}.")
     engraved.remarks += [f"Assumed in reading: {each}" for each in view.score.assumed]

@@ -128,7 +128,8 @@ def test_of_100_000_patterns_the_first_are_shown_and_it_says_so():
 def test_a_crash_or_hang_in_verovio_is_only_an_error(monkeypatch, child, limit, cause):
     monkeypatch.setattr(engraver, "COMMAND", (sys.executable, "-c", child))
     monkeypatch.setattr(engraver, "TIME_LIMIT_SECONDS", limit)
-    page = render([result()], ".html").decode()
+    with pytest.warns(UserWarning, match=f"example.musicxml: .*{cause}.*piano roll"):
+        page = render([result()], ".html").decode()
     assert "The piano roll stands in for the score" in page
     assert cause in page
     with pytest.raises(OutputError, match=f"example.musicxml: .*{cause}"):
