@@ -6,6 +6,8 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import TypeAlias
 
+from lxml import etree
+
 from scoreio.notation.sheet import (
     MAX_STAVES,
     Metre,
@@ -137,19 +139,35 @@ class Staves:
         staves = list(self.by_number.values())
         concert = next((s for s in staves if not s.transposition[0] % 12), self._common)
         before = concert.fifths
-        own = [(s, s.fifths) for s in staves if s.transposition[0] % 12 and s.fifths != before]
+        own = {
+            number: staff.fifths
+            for number, staff in self.by_number.items()
+            if staff.transposition[0] % 12 and staff.fifths != before
+        }
         has_concert_key = concert is not self._common or concert.get("keysig")
         for staff in (self._common, *staves):
             staff.apply(definition)
-        for staff, fifths in own if has_concert_key else ():
-            semitones, steps = staff.transposition
+        if not has_concert_key or _setting(definition, "keySig", "sig", "keysig") is None:
+            return
+        for number, fifths in own.items():
+            semitones, steps = self[number].transposition
             is_keyless = not fifths and (before - 7 * semitones + 12 * steps) % 12  # as horns are
             if not is_keyless:
                 fifths += concert.fifths - before
             if abs(fifths) > 7:
                 fifths -= 12 if fifths > 0 else -12
-            sign = f"{abs(fifths)}{'s' if fifths > 0 else 'f'}" if fifths else "0"
-            staff.settings = staff.settings | {"keysig": sign}
+            _state_key(definition, number, fifths)
+
+
+def _state_key(definition: Element, number: str, fifths: int) -> None:
+    """Write a staff's key into a <scoreDef> that gives it none, so that it is engraved too."""
+    own = next(iter(definition.xpath(".//staffDef[@n=$number]", number=number)), None)
+    if own is None:
+        group = definition.find("staffGrp")
+        group = etree.SubElement(definition, "staffGrp") if group is None else group
+        own = etree.SubElement(group, "staffDef", n=number)
+    if _setting(own, "keySig", "sig", "keysig") is None:
+        own.set("keysig", f"{abs(fifths)}{'s' if fifths > 0 else 'f'}" if fifths else "0")
 
 
 def sharps_of(sign: str) -> Sharps:
