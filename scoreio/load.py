@@ -16,6 +16,27 @@ MIDI_EXTENSIONS = (".mid", ".midi")
 NOTATION_EXTENSIONS = (".musicxml", ".xml", ".mxl", ".krn", ".mei")
 SCORE_EXTENSIONS = NOTATION_EXTENSIONS + MIDI_EXTENSIONS + TABLE_EXTENSIONS
 
+_MUSICXML_MENU = "open it in {} and export MusicXML (File > Export)"
+_HOW_TO_EXPORT = {
+    (".mscz", ".mscx"): _MUSICXML_MENU.format("MuseScore")
+    + ", or run: mscore -o NAME.musicxml FILE",
+    (".abc",): "export MusicXML from EasyABC, or convert it with abc2xml",
+    (".sib",): _MUSICXML_MENU.format("Sibelius"),
+    (".mus", ".musx"): _MUSICXML_MENU.format("Finale"),
+    (".dorico",): _MUSICXML_MENU.format("Dorico"),
+    (".cap", ".capx"): _MUSICXML_MENU.format("capella or MuseScore"),
+    (".gp", ".gpx", ".gp3", ".gp4", ".gp5"): _MUSICXML_MENU.format("Guitar Pro or MuseScore"),
+    (".nwc", ".nwctxt"): "open it in NoteWorthy Composer and export MIDI",
+    (".ly",): "add a \\midi block to its \\score, and run LilyPond to export MIDI",
+}
+
+
+def export_advice(path: Path) -> str | None:
+    """For a score in a format that is not read, how to get one that is."""
+    suffix = path.suffix.lower()
+    ways = (way for suffixes, way in _HOW_TO_EXPORT.items() if suffix in suffixes)
+    return next((f"{suffix} files are not read; {way}" for way in ways), None)
+
 
 def load_score(
     path: str | os.PathLike[str], *, repeats: Literal["written", "expand"] = "written"
@@ -33,6 +54,8 @@ def load_score(
         from scoreio.notation import read_notation
 
         return read_notation(path, repeats)
+    if advice := export_advice(path):
+        raise InputError(f"{path}: {advice}")
     raise InputError(
         f"{path}: a score's name must end in one of {', '.join(SCORE_EXTENSIONS)}; "
         "from a notation program, export MusicXML"

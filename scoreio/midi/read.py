@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from miditoolkit import TimeSignature
 
+from scoreio.assumptions import noting
 from scoreio.build import make_score
 from scoreio.errors import InputError, LimitError
 from scoreio.metre import bars_from_signatures
@@ -16,21 +17,20 @@ from scoreio.midi.file import parse_midi
 from scoreio.midi.parts import parts_of
 from scoreio.midi.timing import score_time
 from scoreio.note_table import MAX_STAVES
+from scoreio.quantise import RELEASED, SNAPPED
 from scoreio.score import Score
 
 MAX_PAUSE = 10_000  # crotchets between one note's start or end and the next
 
 _SHORTEST_BEAT = 64
+_UNRELEASED = "A note that is never released was held until it is struck again or its track ends"
 
 
 def read_midi(path: Path) -> Score:
     """Read every note outside the drum channel. Tempo and pedals play no part."""
     midi = parse_midi(path)
     resolution = midi.ticks_per_beat
-    instruments = [each for each in midi.instruments if each.notes and not each.is_drum]
-    if not instruments:
-        drums = any(each.notes for each in midi.instruments)
-        raise InputError(f"{path}: there are no notes{' but drums' if drums else ''}")
+    instruments = [each for each in midi.instruments if each.notes]
     if len(instruments) > MAX_STAVES:
         raise LimitError(f"{path}: it is past the limit of {MAX_STAVES} parts; merge some tracks")
     times = sorted(time for each in instruments for n in each.notes for time in (n.start, n.end))
@@ -44,8 +44,15 @@ def read_midi(path: Path) -> Score:
     start, end, pitch = np.concatenate([part.notes for part in parts]).T
     staff = np.repeat(np.arange(len(parts)), [len(part.notes) for part in parts])
     onset, duration, ticks, snapped = score_time(start, end, staff, resolution, path)
+    scale = ticks // resolution
+    # A difference of one of the file's ticks is only its resolution.
+    assumed = {
+        SNAPPED: onset[np.abs(onset - start * scale) >= scale],
+        RELEASED: onset[np.abs(duration - (end - start) * scale) > scale],
+        _UNRELEASED: np.array(midi.unreleased, np.int64) * scale,
+    }
     signatures = [
-        (tick * (ticks // resolution), *metre)
+        (tick * scale, *metre)
         for tick, *metre in _signatures(midi.time_signature_changes, resolution, times[-1])
     ]
     needed = [n for tick, top, bottom in signatures for n in (tick, 4 * ticks * top // bottom)]
@@ -61,7 +68,9 @@ def read_midi(path: Path) -> Score:
         bars=bars_from_signatures(bars, onset, duration, ticks) if bars else None,
         estimated=frozenset({"onsets"} if snapped else ()),
         source=path,
+        assumed=midi.assumed,
     )
+    score = noting(score, {words: onsets // unit for words, onsets in assumed.items()})
     names = tuple(part.name for part in parts)
     # A single part may have been shared between two hands.
     return replace(score, staff_names=names if len(parts) > 1 else names * len(score.staff_names))

@@ -1,8 +1,10 @@
 """Humdrum kern to a Sheet. Kern is always at sounding pitch."""
 
 import html
+import math
 import re
 import string
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
@@ -46,10 +48,15 @@ class _Track:
 
 @dataclass
 class _Spine:
-    """``ends`` holds the times at which its next token may come; a chord can offer several."""
+    """``ends`` holds the times at which its next token may come; a chord can offer several.
+
+    A chord lasts as long as its first note. ``early`` has the ends of any shorter notes in it,
+    which count only where the other spines or the barline call for them.
+    """
 
     track: _Track | None = None
     ends: list[Fraction] = field(default_factory=list)
+    early: Sequence[Fraction] = ()
     is_ossia: bool = False
 
 
@@ -194,7 +201,7 @@ class _Reader:
         ends = [end for spine in self._spines for end in self._still_to_come(spine)]
         full = self._bar_start + measure.metre.crotchets if measure.metre else None
         # A spine may stop short of the barline, and in early music a note may sound across it.
-        end = full if ends_bar and full and full in ends else min(ends, default=self._latest)
+        end = full if ends_bar and full and full in ends else self._next_due(self._latest)
         if self._has_gap and full and end > full:
             raise UnreadableError("the spines' durations disagree, and overfill the bar")
         measure.length = end - self._bar_start
@@ -203,6 +210,17 @@ class _Reader:
         self._bar_start, self._latest, self._has_gap = end, None, False
         self._measures.append(Measure())
         check_size(len(self._measures), MAX_MEASURES, "bars")
+
+    def _next_due(self, default: Fraction) -> Fraction:
+        return min(
+            (
+                end
+                for spine in self._spines
+                for end in self._still_to_come(spine)
+                if end not in spine.early
+            ),
+            default=default,
+        )
 
     def _still_to_come(self, spine: _Spine) -> list[Fraction]:
         if self._latest is None:
@@ -223,7 +241,8 @@ class _Reader:
             measure.metre = self._metre
         self._latest = now
         for column, spine, events in active:
-            spine.ends = [now + duration for duration in self._durations(events, now)]
+            spine.ends = ends = [now + duration for duration in self._durations(events, now)]
+            spine.early = [end for end in ends if end < ends[0]] if len(events) > 1 else ()
             if spine.track and not (spine.track.is_percussion or spine.is_ossia):
                 measure.notes += self._notes(events, now, spine.track, line, column)
         self._note_count += len(active)
@@ -234,8 +253,7 @@ class _Reader:
         offers = [ends for spine in active if (ends := self._still_to_come(spine))]
         self._has_gap |= len(offers) < len(active)
         if not offers:
-            waiting = [end for spine in self._spines for end in self._still_to_come(spine)]
-            return min(waiting, default=self._bar_start)
+            return self._next_due(self._bar_start)
         agreed = [time for time in offers[0] if all(time in other for other in offers[1:])]
         if not agreed:
             times = sorted({min(ends) - self._bar_start for ends in offers})
@@ -243,7 +261,23 @@ class _Reader:
                 f"the spines' durations disagree: this line comes {times[0]} crotchets into the "
                 f"bar in one and {times[-1]} in another"
             )
+        if len(agreed) > 1:
+            due = [time for time in agreed if not any(time in spine.early for spine in active)]
+            if due and min(due) < self._deadline(active, min(agreed)):
+                return min(due)
         return min(agreed)
+
+    def _deadline(self, active: list[_Spine], earliest: Fraction) -> Fraction | float:
+        """A line comes before the barline, and before the end of what other spines hold over it."""
+        held = [
+            spine
+            for spine in self._spines
+            if spine.track and all(spine is not each for each in active)
+        ]
+        limits = [max(spine.ends) for spine in held]
+        if metre := self._measures[-1].metre:
+            limits.append(self._bar_start + metre.crotchets)
+        return min((limit for limit in limits if limit > earliest), default=math.inf)
 
     def _durations(self, events: tuple[Event, ...], now: Fraction) -> list[Fraction]:
         first = events[0]
@@ -293,7 +327,9 @@ def _rearranged(spines: list[_Spine], tokens: list[str]) -> list[_Spine]:
     result: list[_Spine] = []
     for spine, token, before in zip(spines, tokens, ["", *tokens], strict=False):
         if token == before == "*v":
-            result[-1] = replace(result[-1], ends=result[-1].ends + spine.ends, is_ossia=False)
+            result[-1] = replace(
+                result[-1], ends=result[-1].ends + spine.ends, early=(), is_ossia=False
+            )
         elif token != "*-":
             result.append(spine)
         if token == "*^":

@@ -58,14 +58,15 @@ class Event(NamedTuple):
 
 @lru_cache(maxsize=16384)
 def events_in(token: str) -> tuple[Event, ...]:
-    """What a data token holds, less its grace notes."""
+    """What a data token holds, less its grace notes. One grace note makes its chord one."""
+    if "q" in token.lower():
+        return ()
     events = []
     parts = token.split()
-    duration, is_grace = None, False
+    duration = None
     for place, part in enumerate(parts, 1):
         rhythm, letters = _RHYTHM.search(part), _LETTERS.search(part)
-        is_grace = "q" in part.lower() or (is_grace and rhythm is None)
-        if is_grace or not (rhythm or letters or "r" in part):
+        if not (rhythm or letters or "r" in part):
             continue
         if rhythm:
             duration = checked_duration(dotted(_crotchets(*rhythm.groups()), part.count(".")))

@@ -6,6 +6,7 @@ from collections import Counter
 from lxml import etree
 
 from scoreio.notation.musicxml_part import PartReader
+from scoreio.notation.musicxml_rests import FILLED_IN, fill_multiple_rests
 from scoreio.notation.sheet import (
     MAX_MEASURES,
     MAX_NOTES,
@@ -37,19 +38,30 @@ def read_musicxml(root: Element) -> Sheet:
     # Older programs write drums as pitches under a percussion clef.
     drums = root.xpath("part-list/*[.//midi-unpitched or .//midi-channel = 10]/@id")
     parts = root.findall("part")
+    filled_rests = fill_multiple_rests(parts)
     labels = _shared_labels(parts)
     measures = [Measure(bar_number(label)) for label in labels]
+    shares_barlines = all(
+        len(part.findall("measure")) == len(labels)
+        and part.find("measure[@non-controlling='yes']") is None
+        for part in parts
+    )
     staff_names: list[str] = []
     for part in parts:
         counts = [whole(tag.text, "a staff number") for tag in part.iter("staves", "staff")]
-        reader = PartReader(part, len(staff_names), has_drums=part.get("id") in drums)
-        staff_names += [names.get(part.get("id"), "")] * max(counts, default=1)
-        check_size(len(staff_names), MAX_STAVES, "staves")
+        staves = range(len(staff_names), len(staff_names) + max(counts, default=1))
+        check_size(staves.stop, MAX_STAVES, "staves")
+        staff_names += [names.get(part.get("id"), "")] * len(staves)
+        reader = PartReader(part, staves, has_drums=part.get("id") in drums)
         for element, label, measure in zip(
             part.iterfind("measure"), labels, measures, strict=False
         ):
+            if element in filled_rests:
+                measure.assumed[FILLED_IN] = 1
             with in_bar(label):
                 reader.read(element, measure)
+                if reader.is_stretched and not shares_barlines:
+                    raise UnreadableError("parts in different metres do not share their barlines")
     text = etree.tostring(root, encoding="unicode", doctype=root.getroottree().docinfo.doctype)
     composer = text_of(root.find("identification/creator[@type='composer']"))
     return Sheet(measures, staff_names, _title(root), Notation("musicxml", text.lstrip(), composer))

@@ -1,8 +1,10 @@
 """Parsing XML, zipped or not, without opening anything that it refers to."""
 
 import io
+import re
 import zipfile
 import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeAlias
 
@@ -20,6 +22,8 @@ MEI_NAMESPACE = "http://www.music-encoding.org/ns/mei"
 XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
 
 _CONTAINER = "META-INF/container.xml"
+# Real UTF-16 has zero bytes between these letters.
+_FALSE_LABEL = re.compile(rb"encoding=.utf-?(16|32)", re.IGNORECASE)
 _ENTITIES = "it declares XML entities, which are not read; save it from a notation program"
 
 
@@ -48,8 +52,7 @@ def parse_xml(data: bytes) -> Element:
     try:
         root = etree.fromstring(data.lstrip(), parser)
     except etree.XMLSyntaxError as error:
-        cause = _ENTITIES if b"<!ENTITY" in data else f"it is not well-formed XML: {error.msg}"
-        raise UnreadableError(cause) from error
+        raise UnreadableError(_fault_in(data, error)) from error
     declarations = root.getroottree().docinfo.internalDTD
     if declarations is not None and declarations.entities():
         raise UnreadableError(_ENTITIES)
@@ -59,6 +62,14 @@ def parse_xml(data: bytes) -> Element:
             element.tag = element.tag[len(MEI_NAMESPACE) + 2 :]
         etree.cleanup_namespaces(root)
     return root
+
+
+def _fault_in(data: bytes, error: etree.XMLSyntaxError) -> str:
+    if b"<!ENTITY" in data:
+        return _ENTITIES
+    if _FALSE_LABEL.search(data[:100]) or "encoding" in error.msg.lower():
+        return 'its text is not in the encoding that its first line declares; save it as UTF-8, with encoding="UTF-8" there'
+    return f"it is not well-formed XML: {error.msg}"
 
 
 def mei_text(root: Element) -> str:
@@ -86,9 +97,10 @@ def _unzipped_score(data: bytes) -> bytes:
 def _score_name(archive: zipfile.ZipFile) -> str:
     names = archive.namelist()
     if _CONTAINER in names:
-        for rootfile in parse_xml(_member(archive, _CONTAINER)).iter("{*}rootfile"):
-            if rootfile.get("full-path") in names:
-                return rootfile.get("full-path")
+        with suppress(UnreadableError):  # an archive with one score needs no container
+            for rootfile in parse_xml(_member(archive, _CONTAINER)).iter("{*}rootfile"):
+                if rootfile.get("full-path") in names:
+                    return rootfile.get("full-path")
     scores = [
         name
         for name in names
@@ -96,7 +108,9 @@ def _score_name(archive: zipfile.ZipFile) -> str:
         and not name.startswith(("META-INF/", "__MACOSX/"))
     ]
     if len(scores) != 1:
-        raise UnreadableError(f"the archive holds {len(scores)} MusicXML files, not one")
+        raise UnreadableError(
+            f"the archive holds {len(scores)} MusicXML files, and no container that names one"
+        )
     return scores[0]
 
 

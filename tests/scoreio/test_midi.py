@@ -4,7 +4,7 @@ import struct
 import numpy as np
 import pytest
 
-from scoreio.errors import InputError
+from scoreio.errors import InputError, LimitError
 from scoreio.load import load_score
 from tests.midi_bytes import midi_file, played, signature, track_name
 from tests.tables import bars_of, notes_of, waltz
@@ -47,6 +47,7 @@ def test_a_note_that_is_never_released_lasts_until_it_is_struck_again_or_the_end
     unreleased = [(0, b"\x90\x3c\x40"), (480, b"\x90\x40\x40")]
     score = read(midi_file(unreleased + played([(1, 60, 1), (3, 60, 1)])))
     assert notes_of(score) == [(0, 60, 1), (1, 60, 1), (1, 64, 3), (3, 60, 1)]
+    assert any("never released" in each and "(2 times" in each for each in score.assumed)
 
 
 def test_pizzicato_stays_on_its_staff(read):
@@ -102,6 +103,7 @@ def test_humanised_notes_are_snapped(read, jitter, lateness):
     score = read(midi_file(played(human)))
     np.testing.assert_allclose(notes_of(score), rows)
     assert "onsets" in score.estimated
+    assert score.assumed[0].startswith("A played onset was moved")
 
 
 @pytest.mark.parametrize("steady_crotchets", [0, 50])
@@ -114,14 +116,54 @@ def test_free_tempo_is_refused(read, steady_crotchets):
         read(midi_file(played(rows)))
 
 
-def test_a_data_byte_above_127_is_put_up_with(read):
-    assert notes_of(read(midi_file([(0, b"\xb0\x07\xff"), *played(SCALE)]))) == SCALE
+@pytest.mark.parametrize(
+    "event",
+    [
+        b"\xb0\x07\xff",  # a controller's value above 127
+        b"\xff\x59\x02\x09\xff",  # nine sharps, in no mode
+        b"\xff\x54\x05\xff\xff\xff\xff\xff",  # an impossible SMPTE offset
+        b"\xff\x51\x03\0\0\0",  # a tempo of 0
+        b"\xff\x58\0",  # an empty time signature
+        b"\xf0\x03\x41\xc0\xf7",
+        b"\xf7\x01\xfa",
+    ],
+)
+def test_an_odd_event_that_no_score_needs_changes_nothing(read, event):
+    score = read(midi_file([(700, event), *played(SCALE)]))
+    assert (notes_of(score), score.assumed) == (SCALE, ())
+
+
+def test_tracks_beyond_the_header_s_count_are_read_and_drums_are_counted(read):
+    data = midi_file(played(SCALE[:4]), played(SCALE[4:]), played(SCALE, channel=9))
+    score = read(data[:10] + b"\0\1" + data[12:])
+    assert notes_of(score) == SCALE
+    assert score.assumed == (
+        "A note on channel 10 was taken for a drum and left out (8 times).",
+        "A track that the file's header does not count was read (2 times).",
+    )
+
+
+@pytest.mark.parametrize("track", [0, 1])
+@pytest.mark.parametrize("error", [-13, -4, -1, 1, 8, 30])
+def test_a_wrong_track_length_is_named(read, track, error):
+    data = bytearray(midi_file(played(SCALE), played(SCALE, channel=1)))
+    at = (data.rindex if track else data.index)(b"MTrk") + 4
+    struct.pack_into(">L", data, at, struct.unpack_from(">L", data, at)[0] + error)
+    with pytest.raises(InputError, match=r"piece\.mid: .*track"):
+        read(bytes(data))
+
+
+def test_too_many_notes_are_refused(read, monkeypatch):
+    monkeypatch.setattr("scoreio.midi.events.MAX_NOTES", 7)
+    with pytest.raises(LimitError, match="limit of 7 notes"):
+        read(midi_file(played(SCALE)))
 
 
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
         (b"", "the file is empty"),
+        (b"RIFF\0\0\0\0RMIDdata\0\0\0\0" + midi_file(played(SCALE)), "RIFF"),
         (b"onset,pitch\n", "it is not a MIDI file"),
         (midi_file(played(SCALE))[:-9], "it is cut short"),
         (midi_file(played(SCALE)).replace(b"MTrk", b"Junk"), "it is damaged"),

@@ -51,6 +51,26 @@ CASES = {
         "**kern; 4cTR; 4Re; 4dtR; *-",
         "C4@0+1 D4@2+1",
     ),
+    "a chord lasts as long as its first note": (
+        "**kern; *M2/4; =1; 4.g 4d; 8f; =2; 2e; *-",
+        "D4@0+1 G4@0+3/2 F4@3/2+1/2 E4@2+2",
+    ),
+    "a chord's shorter note leads on where the barline calls for it": (
+        "**kern; *M2/4; =1; 2c 4e; 4f; =2; 2g; *-",
+        "C4@0+2 E4@0+1 F4@1+1 G4@2+2",
+    ),
+    "a chord's shorter note leads on where another spine calls for it": (
+        "**kern,**kern; 2C,2c 4e; .,4f; 4D,4g; *-,*-",
+        "C3@0+2 C4@0+2 E4@0+1 F4@1+1 D3@2+1 G4@2+1",
+    ),
+    "one q makes a grace chord, wherever it stands": (
+        "**kern; 4c; 8qa 8f; 8b 8ddq; 4g; *-",
+        "C4@0+1 G4@1+1",
+    ),
+    "a tie that is never closed reaches the next note": (
+        "**kern; [4c; 4c; 4c; *-",
+        "C4@0+2 C4@2+1",
+    ),
     "an ossia is left out": (
         "**kern; *^; *S/sic,*S/ossia; 4c,4e; *v,*v; 4d; *-",
         "C4@0+1 D4@1+1",

@@ -175,14 +175,15 @@ def test_timewise_equals_partwise(tmp_path):
         ([[note("C4", "1e999999")]], InputError, "bar 1: a duration is '1e999999'"),
         ([[note("C4", -1)]], InputError, "bar 1: a duration is negative"),
         ([[attributes(0) + note("C4", 1)]], InputError, "bar 1: <divisions> is 0"),
-        ([[note("C#4", 1).replace(">1</alter", ">0.5</alter")]], InputError, "bar 1: .*microtonal"),
         ([[note("B9", 1)]], InputError, "bar 1: .*outside MIDI's range"),
-        ([[attributes(1_000_003 * 7) + note("C4", 1)]], LimitError, "bar 1: .*divide the crotchet"),
         ([[note("r", 4)]], InputError, "no pitched notes"),
         (
-            [[attributes() + note("C4", 4)], [attributes(time="3/4") + note("C3", 3)]],
+            [
+                [attributes() + note("C4", 4), *[note("C4", 4)] * 2],
+                [attributes(time="3/4") + note("C3", 3), *[note("C3", 3)] * 3],
+            ],
             InputError,
-            "bar 1: parts in 4/4 and 3/4",
+            "bar 1: parts in different metres do not share",
         ),
     ],
 )
