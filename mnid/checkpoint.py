@@ -13,7 +13,9 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
+from mnid.environment import environment_kept
 from mnid.folds import paths_by_fold
+from mnid.isolation import Network
 from mnid.midibert.official import read_official
 from mnid.models import ENCODER
 from mnid.protocol import NoteFilter, Provenance
@@ -35,7 +37,6 @@ FILTERS = {
 }
 SHIPPED = {name: name for name in FILTERS} | {ENCODER: "midibert/encoder.safetensors"}
 
-Network = TypeVar("Network", bound=nn.Module)
 Shape = TypeVar("Shape")
 
 
@@ -130,7 +131,7 @@ def _read_safetensors(path: Path) -> tuple[Header, dict[str, Tensor]]:
     try:
         with safetensors.safe_open(path, "pt") as file:
             text = (file.metadata() or {}).get("motivic")
-            tensors = file.get_tensors()
+            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
         if text is None:
             raise InputError(f"{path}: these weights were not written by Motivic")
         if (version := msgspec.json.decode(text, type=dict).get("version")) != FORMAT_VERSION:
@@ -195,9 +196,14 @@ def load_filter(
     Without ``fold``, the folds of a shipped model or of a folder are averaged.
     """
     if name_or_path in FILTERS:
-        return resolve_name(FILTERS[str(name_or_path)]).shipped(fold, device)
+        return _filter_class(str(name_or_path)).shipped(fold, device)
     paths = checkpoint_paths(name_or_path, fold)
     kind = load_checkpoint(paths[0]).header.kind
     if kind not in FILTERS:
         raise InputError(f"{paths[0]}: holds a {kind} model, which is not a note filter")
-    return resolve_name(FILTERS[kind]).from_checkpoints(paths, device)
+    return _filter_class(kind).from_checkpoints(paths, device)
+
+
+@environment_kept()
+def _filter_class(kind: str) -> Any:
+    return resolve_name(FILTERS[kind])

@@ -11,11 +11,13 @@ def find_device(name: str) -> torch.device:
         device = torch.device(name)
     except RuntimeError as error:
         raise ParameterError(f"unknown device {name!r}; try cpu, cuda, cuda:N or mps") from error
-    accelerator = torch.accelerator.current_accelerator()
-    if device.type != "cpu" and (
-        accelerator is None
-        or accelerator.type != device.type
-        or (device.index or 0) >= torch.accelerator.device_count()
-    ):
+    if device.type != "cpu" and not _is_present(device):
         raise ParameterError(f"device {name} is not available on this machine; use cpu")
     return device
+
+
+def _is_present(device: torch.device) -> bool:
+    # Without an accelerator, torch 2.6 refuses to name the current one.
+    return (device.index or 0) < torch.accelerator.device_count() and device.type == getattr(
+        torch.accelerator.current_accelerator(), "type", None
+    )

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 from mnid.checkpoint import Checkpoint, checkpoint_paths, joint_provenance, load_checkpoint
 from mnid.devices import find_device
+from mnid.isolation import blank, inference
 from mnid.models import Model
 from mnid.protocol import Provenance
 from scoreio.arrays import Floats, Mask
@@ -49,9 +50,14 @@ class NoteNetwork(nn.Module, ABC):
         """Take the weights with which training is to begin."""
         checkpoint.restore(self)
 
+    @property
+    def device(self) -> torch.device:
+        """Where the weights are."""
+        return next(self.parameters()).device
+
     def tensor(self, array: np.ndarray) -> Tensor:
         """A copy of ``array`` on the network's device."""
-        return torch.tensor(array, device=next(self.parameters()).device)
+        return torch.tensor(array, device=self.device)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +76,7 @@ class NetworkFilter:
         place = find_device(device)
         checkpoints = [load_checkpoint(path, cls.MODEL.kind()) for path in paths]
         networks = [
-            checkpoint.restore(checkpoint.hyperparameters(cls.MODEL).build()).to(place)
+            checkpoint.restore(blank(checkpoint.hyperparameters(cls.MODEL).build)).to(place)
             for checkpoint in checkpoints
         ]
         threshold = np.mean([checkpoint.header.threshold for checkpoint in checkpoints])
@@ -82,6 +88,6 @@ class NetworkFilter:
         return cls.from_checkpoints(checkpoint_paths(cls.MODEL.kind(), fold), device)
 
     def probabilities(self, score: Score) -> Floats:
-        with torch.inference_mode():
+        with inference(self.networks[0].device):
             logits = torch.stack([network.logits(score) for network in self.networks])
             return logits.mean(0).sigmoid().numpy()

@@ -6,7 +6,11 @@ from threading import Lock
 from typing import Any
 
 import numpy  # noqa: F401 (loads the BLAS that is looked for below)
-from threadpoolctl import ThreadpoolController
+
+from mnid.environment import environment_kept
+
+with environment_kept():
+    from threadpoolctl import ThreadpoolController
 
 _BLAS = ThreadpoolController().select(user_api="blas")
 

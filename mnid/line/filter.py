@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from statistics import fmean
 from typing import Self
@@ -11,6 +11,7 @@ import numpy as np
 
 from mnid.checkpoint import ALL_PIECES_FILE, fold_path, joint_provenance, load_checkpoint
 from mnid.devices import find_device
+from mnid.isolation import blank
 from mnid.line.inputs import line_input
 from mnid.line.panel import Panel, PanelShape
 from mnid.protocol import Provenance
@@ -39,7 +40,7 @@ class LineFilter:
         members = [
             member
             for checkpoint, shape in zip(checkpoints, shapes, strict=True)
-            for member in checkpoint.restore(Panel.untrained(shape)).members
+            for member in checkpoint.restore(blank(partial(Panel.untrained, shape))).members
         ]
         return cls(
             Panel(members).to(place),

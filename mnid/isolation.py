@@ -1,0 +1,60 @@
+"""Keeps our networks and the calling program's use of torch out of each other's way."""
+
+import ctypes
+import os
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import TypeVar
+
+import torch
+from torch import nn
+
+Network = TypeVar("Network", bound=nn.Module)
+
+_OMP_PAUSE_SOFT = 1
+
+# Calls from several threads may overlap, and only the first sees the program's own count.
+_thread_counts: list[int] = []
+_counting = threading.Lock()
+_building = threading.Lock()
+
+
+def blank(build: Callable[[], Network]) -> Network:
+    """A float32 network on the CPU to load weights into. Making it uses up no random numbers."""
+    with _building, torch.random.fork_rng(devices=[]), torch.device("cpu"):
+        return build().float()
+
+
+@contextmanager
+def inference(device: torch.device) -> Iterator[None]:
+    """Without gradients, and in float32 even under the caller's autocast."""
+    with torch.inference_mode(), torch.autocast(device.type, enabled=False):
+        yield
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Limit torch to one thread for a while."""
+    with _counting:
+        _thread_counts.append(torch.get_num_threads())
+        torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        with _counting:
+            torch.set_num_threads(_thread_counts[0])
+            _thread_counts.pop()
+
+
+def _survive_forks() -> None:
+    """A forked child would wait for ever for the GNU OpenMP threads that its parent had started."""
+    if pause := getattr(ctypes.CDLL(torch._C.__file__), "omp_pause_resource_all", None):
+        os.register_at_fork(before=partial(pause, _OMP_PAUSE_SOFT))
+    else:  # Before OpenMP 5 they cannot be stopped, so the child has to do without.
+        os.register_at_fork(after_in_child=partial(torch.set_num_threads, 1))
+
+
+if hasattr(os, "register_at_fork"):
+    _survive_forks()

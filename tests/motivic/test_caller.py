@@ -1,0 +1,66 @@
+"""The API and the program that calls it leave each other alone."""
+
+import json
+import os
+import subprocess
+import sys
+from contextlib import contextmanager
+from functools import partial
+
+import numpy as np
+import pytest
+import torch
+
+import motivic
+from mnid.checkpoint import checkpoint_paths, load_filter
+from pipelines.registry import TRAINED_FILTERS
+from tests.motivic.caller import EXAMPLE
+
+
+def printed_by(*arguments):
+    # Libraries that this process has imported have left theirs.
+    environment = {k: v for k, v in os.environ.items() if not k.startswith(("KMP_", "TORCHIND"))}
+    command = sys.executable, *arguments
+    return subprocess.check_output(command, cwd=EXAMPLE.parents[1], env=environment, text=True)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="forks")
+def test_no_call_changes_the_process_and_a_forked_worker_still_works(tmp_path):
+    found = json.loads(printed_by("-m", "tests.motivic.caller", tmp_path))
+    assert found["changed"] == {}
+    assert found["forked"] == found["here"]
+
+
+def test_the_first_imports_leave_the_environment_alone():
+    code = f"""
+import os
+before = set(os.environ.items())
+import motivic
+motivic.discover({str(EXAMPLE)!r})
+print(before ^ set(os.environ.items()))
+"""
+    assert printed_by("-c", code) == "set()\n"
+
+
+@contextmanager
+def default_dtype(dtype):
+    torch.set_default_dtype(dtype)
+    try:
+        yield
+    finally:
+        torch.set_default_dtype(torch.float32)
+
+
+@pytest.mark.parametrize("name", TRAINED_FILTERS)
+def test_results_do_not_depend_on_torchs_modes(name):
+    def analysis():
+        mnid = load_filter(checkpoint_paths(name, 0)[0])
+        return motivic.discover(EXAMPLE, mnid=mnid).analysis
+
+    plain = analysis()
+    dtypes = torch.float64, torch.bfloat16, torch.float16
+    for mode in (partial(torch.autocast, "cpu"), *(partial(default_dtype, x) for x in dtypes)):
+        with mode():
+            other = analysis()
+        np.testing.assert_array_equal(other.probability, plain.probability)
+        np.testing.assert_array_equal(other.patterns.notes, plain.patterns.notes)
