@@ -1,7 +1,9 @@
 """The one Lightning wrapper: devices, precision, DDP, curves, progress and resuming."""
 
+import io
 import logging
 import math
+import signal
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -12,7 +14,10 @@ from typing import Any
 import lightning
 import numpy as np
 import torch
+from lightning.pytorch.plugins import TorchCheckpointIO
+from lightning.pytorch.plugins.environments import LightningEnvironment, SLURMEnvironment
 from lightning.pytorch.strategies import DDPStrategy
+from lightning.pytorch.utilities import rank_zero_only
 from rich.console import Console
 from rich.progress import Progress
 from torch import Tensor, nn
@@ -28,6 +33,7 @@ Validate = Callable[[Any], float]
 
 WARM_UP = 0.1
 RESUME_FILE = "resume.ckpt"
+TERMINATED = 128 + signal.SIGTERM
 
 
 def fit(
@@ -62,6 +68,8 @@ def fit(
     logging.getLogger("lightning.fabric").setLevel(logging.WARNING)
     module = _Module(network.train(), examples, collate, settings, validate)
     state = run_dir / RESUME_FILE
+    # Left to itself, Lightning takes a lone process for a part of any Slurm job around it.
+    alone: list[Any] = [LightningEnvironment()] if hardware.processes == 1 else []
     trainer = lightning.Trainer(
         accelerator=hardware.accelerator,
         devices=hardware.devices,
@@ -72,6 +80,7 @@ def fit(
         gradient_clip_val=settings.clip_norm,
         reload_dataloaders_every_n_epochs=1,
         use_distributed_sampler=False,
+        plugins=[_WholeFiles(), *alone],
         callbacks=[_Record(state)],
         default_root_dir=run_dir,
         logger=False,
@@ -79,9 +88,7 @@ def fit(
         enable_progress_bar=False,
         enable_model_summary=False,
     )
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", module="lightning")
-        trainer.fit(module, ckpt_path=_resumable(state), weights_only=True)
+    _run(trainer, module, _resumable(state))
     if settings.keep == "best" and module.best:
         network.load_state_dict(module.best)
     network.cpu().eval()
@@ -89,8 +96,42 @@ def fit(
 
 
 def check_hardware(hardware: Hardware) -> None:
-    """Refuse devices that this machine lacks."""
+    """Refuse devices that this machine or Slurm job lacks. Call it before writing anything."""
     find_device(f"{hardware.accelerator}:{hardware.devices - 1}")
+    if hardware.processes == 1:
+        # Whatever RANK or SLURM_PROCID say, no other process will write its files.
+        rank_zero_only.rank = 0
+    elif SLURMEnvironment.detect():
+        try:
+            SLURMEnvironment().validate_settings(hardware.devices, hardware.nodes)
+        except (RuntimeError, ValueError) as error:
+            raise ParameterError(
+                f"hardware: start this Slurm job with --nodes={hardware.nodes} "
+                f"--ntasks-per-node={hardware.devices}, or change hardware.nodes and .devices"
+            ) from error
+
+
+def _run(trainer: lightning.Trainer, module: "_Module", state: Path | None) -> None:
+    """Lightning would exit with 0 after SIGTERM, and with 1 after Ctrl-C."""
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module="lightning")
+            trainer.fit(module, ckpt_path=state, weights_only=True)
+    except SystemExit as stop:
+        if isinstance(stop.__context__, KeyboardInterrupt):
+            raise stop.__context__ from None
+        raise SystemExit(stop.code or TERMINATED) from None
+    if trainer.received_sigterm:
+        raise SystemExit(TERMINATED)
+
+
+class _WholeFiles(TorchCheckpointIO):
+    """Lightning writes to TMPDIR and moves the file, which between file systems is a slow copy."""
+
+    def save_checkpoint(self, checkpoint: Any, path: Any, storage_options: Any = None) -> None:
+        buffer = io.BytesIO()
+        torch.save(checkpoint, buffer)
+        write_whole(path, buffer.getvalue())
 
 
 def _lacks_bf16(hardware: Hardware) -> bool:

@@ -1,10 +1,13 @@
 """``motivic train``."""
 
+import signal
+import sys
 from typing import Annotated
 
 from typer import Argument, Option
 
 from motivic.commands import options
+from motivic.terminal import say
 
 
 def train(
@@ -20,4 +23,12 @@ def train(
     from pipelines.training.config import load_procedure
 
     location = {"data_dir": data_dir} if data_dir else {}
-    load_procedure(config, options.parse_settings(settings) | location).run(fold)
+    # Unlike sudden death, an exception leaves no half-written file.
+    handler = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        load_procedure(config, options.parse_settings(settings) | location).run(fold)
+    except (KeyboardInterrupt, SystemExit):
+        say("training was stopped; run the same command again to resume")
+        raise
+    finally:
+        signal.signal(signal.SIGTERM, handler)

@@ -1,5 +1,6 @@
 """Pre-trains a MidiBERT encoder on a folder of scores."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from statistics import fmean
 from typing import Annotated
@@ -12,10 +13,11 @@ from mnid.checkpoint import save_checkpoint
 from mnid.midibert.masking import MaskedMidiBert
 from mnid.models import ENCODER, MidiBertModel
 from mnid.training.loop import check_hardware, fit
-from mnid.training.runs import claim, digest, on_first_process, report
+from mnid.training.runs import claim, digest, exclusive, on_first_process, report
 from mnid.training.settings import FitSettings, Hardware, Settings
 from pipelines.training.unlabelled import load_unlabelled
 from scoreio.errors import ParameterError
+from scoreio.score import Score
 
 
 class PreTrainingProcedure(Settings, frozen=True):
@@ -35,10 +37,11 @@ class PreTrainingProcedure(Settings, frozen=True):
         if fold is not None:
             raise ParameterError("pre-training has no folds; leave out --fold")
         check_hardware(self.hardware)
-        weights, scores = (
-            self.out / "encoder.safetensors",
-            load_unlabelled(self.scores, self.data_dir),
-        )
+        scores = load_unlabelled(self.scores, self.data_dir)
+        with exclusive(self.out, self.hardware):
+            self._train(scores, self.out / "encoder.safetensors")
+
+    def _train(self, scores: Mapping[str, Score], weights: Path) -> None:
         seen = {score.fingerprint(): name for name, score in scores.items()}
         recipe = {
             "version": 1,
