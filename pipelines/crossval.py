@@ -8,11 +8,13 @@ from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from mnid.environment import environment_kept
 from mnid.metrics import note_metrics
 from pipelines.datasets import DATASETS, Piece, load_dataset
 from pipelines.datasets.variants import VARIANTS
-from pipelines.description import plain
+from pipelines.description import is_plain, plain
 from pipelines.discovery import Pipeline
+from pipelines.object_state import state_digest
 from pipelines.outputs import joined
 from pipelines.progress import track
 from pipelines.recipe import Recipe
@@ -57,6 +59,8 @@ def cross_validate(
         _refuse_if_seen(piece, pipelines[piece.fold])
     settings = pipelines[pieces[0].fold].description | plain({"fold": recipe.fold})
     del settings["weights"]
+    if state := _state_of_objects(recipe):
+        settings["state"] = state
     run = Run(
         dataset=str(Path(dataset)),
         variants=variants,
@@ -66,6 +70,9 @@ def cross_validate(
         pieces=(),
     )
     trial = _Trial(pipelines, variants, keep_predictions=out_dir is not None)
+    if workers and workers.jobs != 1:
+        with environment_kept():
+            import joblib  # noqa: F401
     results = {}
     with _run_folder(out_dir, dataset, run, recipe, pieces) if out_dir else nullcontext() as folder:
         outcomes = (workers or Workers()).map(trial, pieces)
@@ -115,6 +122,12 @@ class _Trial:
                 table = write_note_csv(piece.score, analysis.probability, kept)
                 files[NOTES_FILE.format(piece.name)] = table.encode()
         return result, files
+
+
+def _state_of_objects(recipe: Recipe) -> dict[str, str]:
+    """A name says all about a model, but a class does not say all about an object."""
+    given = {"mnid": recipe.mnid, "method": recipe.method, **recipe.settings}
+    return {key: state_digest(each) for key, each in given.items() if not is_plain(each)}
 
 
 def _test_pieces(dataset: str | Path, recipe: Recipe, data_dir: Path | None) -> list[Piece]:

@@ -28,6 +28,13 @@ def plain(values: dict[str, Any]) -> dict[str, Any]:
     return msgspec.json.decode(msgspec.json.encode(values, enc_hook=convert))
 
 
+def is_plain(value: object) -> bool:
+    """Whether `plain` keeps all that there is to know of ``value``."""
+    if type(value) in (list, tuple):
+        return all(map(is_plain, value))  # type: ignore[call-overload]
+    return isinstance(value, str | int | float | Path | np.generic | None)
+
+
 def settings_of(instance: object) -> dict[str, Any]:
     """The constructor's arguments that an object has kept as attributes, if they are simple."""
     names = inspect.signature(type(instance).__init__).parameters
