@@ -4,15 +4,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from motivic import output
 from motivic.table import headline, motif_table
 from motivic.terminal import counted, display, printable, say, say_assumed
-from pipelines.batch import INDEX_FILE, Batch, Search, run_batch
 from pipelines.inputs import Reading, expand_folders
 from pipelines.progress import working
 from pipelines.workers import Workers
 from scoreio.errors import MotivicError, ParameterError
+
+if TYPE_CHECKING:
+    from pipelines.batch import Search
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,7 @@ class Delivery:
     other_inputs: Sequence[Path] = ()
     overwrite: bool = False
 
-    def run(self, prepare: Callable[[], Search]) -> bool:
+    def run(self, prepare: Callable[[], "Search"]) -> bool:
         """Whether every score succeeded. ``prepare`` may be slow, so the checks come first."""
         if self.out_dir:
             return self._run_batch(prepare, self.out_dir)
@@ -47,7 +50,7 @@ class Delivery:
             raise ParameterError(f"{len(paths)} scores with {option}: give --out-dir DIR instead")
         return self._print_each(prepare(), paths)
 
-    def _run_one(self, prepare: Callable[[], Search], path: Path) -> None:
+    def _run_one(self, prepare: Callable[[], "Search"], path: Path) -> None:
         output.check(self.outputs, [path, *self.other_inputs], self.overwrite)
         with working(printable(f"Analysing {path.name}")):
             score = self.reading.read(path)
@@ -61,7 +64,7 @@ class Delivery:
         else:
             display(motif_table(analysis))
 
-    def _print_each(self, search: Search, paths: Sequence[Path]) -> bool:
+    def _print_each(self, search: "Search", paths: Sequence[Path]) -> bool:
         succeeded = True
         for path in paths:
             try:
@@ -75,8 +78,9 @@ class Delivery:
                 display(motif_table(analysis), "")
         return succeeded
 
-    def _run_batch(self, prepare: Callable[[], Search], out_dir: Path) -> bool:
+    def _run_batch(self, prepare: Callable[[], "Search"], out_dir: Path) -> bool:
         from motivic.summary import overview, summarise
+        from pipelines.batch import INDEX_FILE, Batch, run_batch
 
         if self.outputs:
             raise ParameterError("give -o or --out-dir, not both")

@@ -94,6 +94,7 @@ def _serve(pipe: Connection, pickled_job: bytes) -> None:
     become_worker()
     warnings.formatwarning = lambda message, *_, **__: f"{message}\n"
     job = pickle.loads(pickled_job)
+    answer: tuple[object, Exception | None]
     with suppress(EOFError, ConnectionError):
         while True:
             method, arguments = pipe.recv()
