@@ -3,9 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -144,8 +142,8 @@ def _is_blank(cell: object) -> bool:
 
 def _number(cell: Any) -> float:
     """A decimal or a fraction such as "1/3"; NaN for anything else."""
-    with suppress(ValueError, TypeError, OverflowError):
+    try:
         return float(cell.replace("\N{MINUS SIGN}", "-") if isinstance(cell, str) else cell)
-    if re.fullmatch(r"\s*-?\d{1,12}/[1-9]\d{0,8}\s*", str(cell)):
-        return float(Fraction(cell))
-    return np.nan
+    except (ValueError, TypeError, OverflowError):
+        fraction = re.fullmatch(r"\s*(-?\d{1,12})/([1-9]\d{0,8})\s*", str(cell))
+        return int(fraction[1]) / int(fraction[2]) if fraction else np.nan

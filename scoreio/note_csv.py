@@ -16,7 +16,7 @@ from scoreio.doublings import doubling_cells
 from scoreio.errors import InputError, LimitError
 from scoreio.exact_time import decimal_text
 from scoreio.files import MEGABYTE, read_text, spreadsheet_text
-from scoreio.note_table import MAX_NOTES, name_by_order, score_from_columns
+from scoreio.note_table import MAX_NOTES, check_note_count, name_by_order, score_from_columns
 from scoreio.score import NO_VOICE, Score
 
 MAX_BYTES = 64 * MEGABYTE
@@ -42,7 +42,8 @@ def read_note_csv(path: Path) -> Score:
     try:
         separator, first_line, headings = _layout(lines, path)
         # Unless it is strict, the reader takes all after an unclosed quote for one cell.
-        rows = list(_split(lines[first_line:], separator, strict=True))
+        # Tuples of text, unlike lists, cost the garbage collector nothing.
+        rows = list(map(tuple, _split(lines[first_line:], separator, strict=True)))
     except csv.Error as error:
         raise InputError(
             f"{path}: it is cut short, has an unpaired quote or is not CSV ({error})"
@@ -54,8 +55,7 @@ def read_note_csv(path: Path) -> Score:
     def place(row: int) -> str:
         return f"line {first_line + filled[row] + 1}"
 
-    if not rows:
-        raise InputError(f"{path}: there are no notes")
+    check_note_count(len(rows), path)
     width = len(headings or rows[0])
     if width > MAX_COLUMNS:
         raise LimitError(f"{path}: it is past the limit of {MAX_COLUMNS} columns; remove some")

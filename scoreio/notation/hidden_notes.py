@@ -50,13 +50,14 @@ def written_out_ornaments(
             if (
                 len(run) > 1
                 and all(note.morphetic in near and note.duration < length for note in run)
-                and (is_marked or (run[0].staff == staff and _is_shake(run)))
+                and (is_marked or (run[0].staff == staff and _is_figure(run, chord)))
             ):
                 found.update(run)
     return found
 
 
-def _is_shake(run: list[Note]) -> bool:
-    """Quick notes that come back to a pitch, as in a trill, mordent or turn."""
+def _is_figure(run: list[Note], chord: list[Note]) -> bool:
+    """The chord's own notes, as in a tremolo; or quick ones that come back, as in a trill."""
+    pitches = {note.pitch for note in run}
     is_quick = all(note.duration <= _SLOWEST_UNMARKED for note in run[:-1])
-    return is_quick and 1 < len({note.pitch for note in run}) < len(run)
+    return pitches <= {note.pitch for note in chord} or (is_quick and 1 < len(pitches) < len(run))

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
+from typing import NamedTuple
 
 from scoreio.files import MEGABYTE, read_text
 from scoreio.notation.kern_tokens import INSTRUMENTS, Event, events_in, metre_in
@@ -29,7 +30,10 @@ from scoreio.notation.sheet import (
 )
 
 MAX_KERN_BYTES = 20 * MEGABYTE
+MAX_KERN_LINES = 500_000
 _MAX_SPINES = 4 * MAX_STAVES
+
+_GAP = "A spine that falls short was taken to rest until its next note"
 
 # Verovio would run filters, fold tremolos, and give time to a groupetto's notes ("Q").
 _FILTER = re.compile(r"^!{3,4}filter.*")
@@ -40,6 +44,7 @@ _GROUPETTO = re.compile(r"Q+")
 class _Track:
     """A kern spine with all that splits from it."""
 
+    index: int
     staff_number: int | None = None
     name: str = ""
     instrument: str = ""
@@ -57,25 +62,38 @@ class _Spine:
     track: _Track | None = None
     ends: list[Fraction] = field(default_factory=list)
     early: Sequence[Fraction] = ()
+    layer: int = 0
     is_ossia: bool = False
+
+
+class _Sounded(NamedTuple):
+    """A data token. Its notes are made only once the whole file has proved sound."""
+
+    events: tuple[Event, ...]
+    measure: int
+    offset: Fraction
+    track: int
+    layer: int
+    line: int
+    column: int
 
 
 def read_kern(path: Path) -> Sheet:
     text = read_text(path, MAX_KERN_BYTES)
     if not text.strip():
         raise UnreadableError("the file is empty")
+    lines = text.rstrip(f"{string.whitespace}\x1a").replace("\r\n", "\n").replace("\r", "\n")
+    check_size(lines.count("\n") + 1, MAX_KERN_LINES, "lines")
     reader = _Reader()
     references: dict[str, str] = {}
     engraved = []
-    for number, line in enumerate(
-        re.split(r"\r\n|\r|\n", text.rstrip(f"{string.whitespace}\x1a")), 1
-    ):
+    for number, line in enumerate(lines.split("\n"), 1):
         if line.startswith("!") or not line.strip():
             if record := re.match(r"!!!(\w+)[^:]*:(.*)", line):
                 references.setdefault(record[1], one_line(html.unescape(record[2])))
             engraved.append(_FILTER.sub("!!", line.strip() or "!!"))
             continue
-        tokens = [token.strip() for token in re.split(r"\t+", line.strip())]
+        tokens = [token.strip() for token in line.strip().split("\t") if token]
         try:
             engraved.append("\t".join(reader.for_engraver(tokens)))
             reader.read(tokens, number)
@@ -98,6 +116,7 @@ class _Reader:
         self._latest: Fraction | None = None  # the time of this measure's latest line
         self._has_gap = False
         self._note_count = 0
+        self._sounded: list[_Sounded] = []
         self._labels: list[tuple[str, int]] = []
         self._expansion: list[str] = []
 
@@ -109,7 +128,7 @@ class _Reader:
         if tokens[0].startswith("*"):
             return ["*" if token == "*tremolo" else token for token in tokens]
         return [
-            _GROUPETTO.sub("q", token) if spine.track else token
+            _GROUPETTO.sub("q", token) if "Q" in token and spine.track else token
             for token, spine in zip(tokens, self._spines, strict=False)
         ]
 
@@ -145,8 +164,8 @@ class _Reader:
         names = [""] * len(staves)
         for track, staff in zip(self._tracks, staff_of, strict=True):
             names[staff] = track.name or track.instrument or names[staff]
-        for measure in measures:
-            measure.notes = [note._replace(staff=staff_of[note.staff]) for note in measure.notes]
+        for token in self._sounded:
+            self._measures[token.measure].notes += _notes(token, staff_of[token.track])
         return Sheet(measures, names, title, notation, self._expanded(len(measures)))
 
     def _expanded(self, count: int) -> list[int] | None:
@@ -164,7 +183,7 @@ class _Reader:
     def _interpret(self, tokens: list[str]) -> None:
         for token, spine in zip(tokens, self._spines, strict=True):
             if token == "**kern":
-                spine.track = _Track()
+                spine.track = _Track(len(self._tracks))
                 self._tracks.append(spine.track)
                 check_size(len(self._tracks), MAX_STAVES, "staves")
             elif spine.track:
@@ -176,6 +195,9 @@ class _Reader:
             self._close_measure(ends_bar=True)
         self._spines = _rearranged(self._spines, tokens)
         check_size(len(self._spines), _MAX_SPINES, "spines")
+        layers: dict[_Track | None, int] = {}
+        for spine in self._spines:
+            spine.layer = layers[spine.track] = layers.get(spine.track, -1) + 1
 
     def _section(self, text: str) -> None:
         if text.startswith("["):
@@ -204,6 +226,8 @@ class _Reader:
         end = full if ends_bar and full and full in ends else self._next_due(self._latest)
         if self._has_gap and full and end > full:
             raise UnreadableError("the spines' durations disagree, and overfill the bar")
+        if self._has_gap:
+            measure.assumed[_GAP] += 1
         measure.length = end - self._bar_start
         for spine in self._spines:
             spine.ends = [time for time in spine.ends if time >= end] or [end]
@@ -240,16 +264,28 @@ class _Reader:
         if self._latest is None:
             measure.metre = self._metre
         self._latest = now
+        offset, place = now - self._bar_start, len(self._measures) - 1
         for column, spine, events in active:
             spine.ends = ends = [now + duration for duration in self._durations(events, now)]
-            spine.early = [end for end in ends if end < ends[0]] if len(events) > 1 else ()
-            if spine.track and not (spine.track.is_percussion or spine.is_ossia):
-                measure.notes += self._notes(events, now, spine.track, line, column)
-        self._note_count += len(active)
+            spine.early = (
+                [end for end in ends if end < ends[0]] if len(ends) > 1 and len(events) > 1 else ()
+            )
+            if (track := spine.track) and not (track.is_percussion or spine.is_ossia):
+                self._sounded.append(
+                    _Sounded(events, place, offset, track.index, spine.layer, line, column)
+                )
+            self._note_count += len(events)
         check_size(self._note_count, MAX_NOTES, "notes and rests")
 
     def _time_of(self, active: list[_Spine]) -> Fraction:
         """When a line sounds. A spine that was left empty takes the time of the others."""
+        due = active[0].ends
+        if (
+            len(due) == 1
+            and all(spine.ends == due for spine in active[1:])
+            and self._still_to_come(active[0])
+        ):
+            return due[0]
         offers = [ends for spine in active if (ends := self._still_to_come(spine))]
         self._has_gap |= len(offers) < len(active)
         if not offers:
@@ -283,27 +319,26 @@ class _Reader:
         first = events[0]
         if first.pitch is None and self._metre and now == self._bar_start and first.duration == 4:
             return [first.duration, self._metre.crotchets]  # a semibreve rest fills any bar
+        if len(events) == 1:
+            return [first.duration]
         return [first.duration, *(e.duration for e in events[1:] if e.duration != first.duration)]
 
-    def _notes(
-        self, events: tuple[Event, ...], now: Fraction, track: _Track, line: int, column: int
-    ) -> list[Note]:
-        index = self._tracks.index(track)
-        layer = sum(spine.track is track for spine in self._spines[: column - 1])
-        return [
-            Note(
-                now - self._bar_start,
-                event.duration,
-                *event.pitch,
-                staff=index,
-                voice=layer - index * _MAX_SPINES,  # on a shared staff, the right-hand spine leads
-                id=f"note-L{line}F{column}" + (f"S{event.place}" if event.place else ""),
-                starts_tie=event.starts_tie,
-                ends_tie=event.ends_tie,
-            )
-            for event in events
-            if event.pitch
-        ]
+
+def _notes(token: _Sounded, staff: int) -> list[Note]:
+    return [
+        Note(
+            token.offset,
+            event.duration,
+            *event.pitch,
+            staff=staff,
+            voice=token.layer - token.track * _MAX_SPINES,  # on a shared staff, the right one leads
+            id=f"note-L{token.line}F{token.column}" + (f"S{event.place}" if event.place else ""),
+            starts_tie=event.starts_tie,
+            ends_tie=event.ends_tie,
+        )
+        for event in token.events
+        if event.pitch
+    ]
 
 
 def _describe(spine: _Spine, track: _Track, token: str) -> None:

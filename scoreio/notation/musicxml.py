@@ -21,15 +21,22 @@ from scoreio.notation.sheet import (
     numbers_in,
     whole,
 )
+from scoreio.notation.timeline import complete
 from scoreio.notation.xml_file import Element, text_of
 
 ADDED_ID_PREFIX = "motivic-"
+
+_MANY_NOTES = 100_000
+_VALUES = ("duration", "step", "octave", "alter", "actual-notes", "normal-notes")
 
 
 def read_musicxml(root: Element) -> Sheet:
     if root.tag == "score-timewise":
         root = _partwise(root)
-    _identify_notes(root)
+    notes = list(root.iter("note"))
+    check_size(len(notes), MAX_NOTES, "notes and rests")
+    if next(root.iter("pitch"), None) is None:
+        raise UnreadableError("there are no pitched notes")
     names = {
         entry.get("id"): text_of(entry.find("part-name"))
         or text_of(entry.find("score-instrument/instrument-name"))
@@ -47,12 +54,18 @@ def read_musicxml(root: Element) -> Sheet:
         for part in parts
     )
     staff_names: list[str] = []
+    readers = []
     for part in parts:
-        counts = [whole(tag.text, "a staff number") for tag in part.iter("staves", "staff")]
-        staves = range(len(staff_names), len(staff_names) + max(counts, default=1))
+        numbers = {tag.text for tag in part.iter("staves", "staff")}
+        count = max((whole(number, "a staff number") for number in numbers), default=1)
+        staves = range(len(staff_names), len(staff_names) + count)
         check_size(staves.stop, MAX_STAVES, "staves")
-        staff_names += [names.get(part.get("id"), "")] * len(staves)
-        reader = PartReader(part, staves, has_drums=part.get("id") in drums)
+        staff_names += [names.get(part.get("id"), "")] * count
+        readers.append(PartReader(part, staves, has_drums=part.get("id") in drums))
+        if len(notes) > _MANY_NOTES:
+            _try_new_values(part, PartReader(part, staves, has_drums=part.get("id") in drums))
+    _identify(notes)
+    for part, reader in zip(parts, readers, strict=True):
         for element, label, measure in zip(
             part.iterfind("measure"), labels, measures, strict=False
         ):
@@ -80,9 +93,22 @@ def _partwise(timewise: Element) -> Element:
     return root
 
 
-def _identify_notes(root: Element) -> None:
-    notes = list(root.iter("note"))
-    check_size(len(notes), MAX_NOTES, "notes and rests")
+def _try_new_values(part: Element, reader: PartReader) -> None:
+    """Read just the measures where a value first appears, to find a fault in a large file soon."""
+    firsts: dict[tuple[str, str | None], Element] = {}
+    for tag in _VALUES:
+        for value in part.iter(tag):
+            firsts.setdefault((tag, value.text), value)
+    telling = {measure for value in firsts.values() for measure in value.iterancestors("measure")}
+    telling.update(part.xpath("measure[attributes or note[not(duration or grace)]]"))
+    for element in filter(telling.__contains__, part.iterfind("measure")):
+        measure = Measure(bar_number(element.get("number")))
+        with in_bar(element.get("number")):
+            reader.read(element, measure)
+        complete([measure])
+
+
+def _identify(notes: list[Element]) -> None:
     uses = Counter(note.get("id", "") for note in notes)
     for index, note in enumerate(notes):
         own = note.get("id", "")

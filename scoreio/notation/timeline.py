@@ -42,7 +42,7 @@ class _Bar:
 
 def score_of(sheet: Sheet, order: Sequence[int], path: Path) -> Score:
     """The measures in the given order. Time 0 is the first full bar, so a pickup is negative."""
-    _complete(sheet.measures)
+    complete(sheet.measures)
     measures = [sheet.measures[index] for index in order if sheet.measures[index].length]
     count = sum(len(measure.notes) for measure in measures)
     check_size(count, MAX_NOTES, "notes")
@@ -102,7 +102,7 @@ def _assumed(measures: list[Measure]) -> list[str]:
     return [sentence(words, count, first_bar[words]) for words, count in counts.items()]
 
 
-def _complete(measures: list[Measure]) -> None:
+def complete(measures: list[Measure]) -> None:
     """Give a length to measures that hold only bar rests, and check what every format must."""
     for measure in measures:
         if not measure.length and measure.metre:

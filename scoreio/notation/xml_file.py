@@ -68,7 +68,7 @@ def _fault_in(data: bytes, error: etree.XMLSyntaxError) -> str:
     if b"<!ENTITY" in data:
         return _ENTITIES
     if _FALSE_LABEL.search(data[:100]) or "encoding" in error.msg.lower():
-        return 'its text is not in the encoding that its first line declares; save it as UTF-8, with encoding="UTF-8" there'
+        return "it is not in the encoding that its first line declares; make both UTF-8"
     return f"it is not well-formed XML: {error.msg}"
 
 

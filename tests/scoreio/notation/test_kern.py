@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from scoreio.errors import InputError, LimitError
@@ -96,6 +98,12 @@ def test_the_rightmost_spine_is_the_top_staff_even_after_an_exchange(tmp_path):
 def test_the_top_part_is_the_first_of_a_unison_as_in_other_formats(tmp_path):
     score = read(tmp_path, kern("**kern,**kern; 2c,4c; .,4d; *-,*-"))
     assert (told(score), score.written.staff.tolist()) == ("C4@0+1 D4@1+1", [0, 1, 0])
+
+
+def test_a_spine_that_falls_short_is_recorded(tmp_path):
+    score = read(tmp_path, kern("**kern,**kern; =5,=5; 4C,4c; .,4d; 4D,4e; *-,*-"))
+    assert told(score) == "C3@0+1 C4@0+1 D4@1+1 D3@2+1 E4@2+1"
+    assert re.fullmatch(r"A spine that falls short.*once, in bar 5\)\.", *score.assumed)
 
 
 def test_ids_are_those_that_verovio_engraves(tmp_path):

@@ -44,12 +44,12 @@ def altered(name, alter):
 NO_MORE_REPEATS = style('<measure-repeat type="stop"/>')
 THREE_BARS_REST = style("<multiple-rest>3</multiple-rest>") + note("r", 4)
 
-# Each case has its parts, its notes, and words of the one assumption that it needs, if any.
+# Each case has its parts, its notes, and a pattern for the one assumption that it needs, if any.
 CASES = {
     "a chain of ties with no stops": (
         [[attributes() + note("C4", 4, START), note("C4", 2, START) + note("C4", 1) * 2]],
         "C4@0+7 C4@7+1",
-        "tie with no end .2 times, first in bar 1",
+        "tie with no end.*2 times, first in bar 1",
     ),
     "a tie with no stop stays in its voice": (
         [[note("C4", 1, START) + note("C4", 2) + backup(2) + note("C4", 1, SECOND)]],
@@ -74,12 +74,17 @@ CASES = {
     "a trill in hidden notes": (
         [[attributes(2) + note("C5", 4, TRILL) + backup(4) + hidden("D5 C5 B4 C5", 1)]],
         "C5@0+2",
-        "ornament .4 times",
+        "ornament.*4 times",
     ),
     "a hidden mordent with no sign": (
         [[attributes(8) + note("C5", 8) + backup(8) + hidden("C5 B4", 1) + hidden("C5", 6)]],
         "C5@0+1",
-        "ornament .3 times",
+        "ornament.*3 times",
+    ),
+    "a hidden tremolo with no sign": (
+        [[attributes() + note("C5", 4) + backup(4) + hidden("C5 C5 C5 C5", 1)]],
+        "C5@0+4",
+        "ornament.*4 times",
     ),
     "a hidden note that alone carries the melody": (
         [[attributes() + note("C5", 2, TRILL) + hidden("D5 E5", 1, "")]],
@@ -104,7 +109,7 @@ CASES = {
     "a hidden rest past the barline": (
         [[TWO_FOUR + note("C4", 4) + hidden("r", 1, ""), note("D4", 4)]],
         "C4@0+2 D4@2+2",
-        "hidden rest .once, in bar 1",
+        "hidden rest.*once, in bar 1",
     ),
     "a hidden rest fills a bar or delays a note": (
         [
@@ -120,12 +125,12 @@ CASES = {
     "2/4 under 6/8, with a pickup": (
         [[SIX_EIGHT + note("G4", 3), note("C5", 6)], [TWO_FOUR + note("G3", 2), note("C3", 2) * 2]],
         "G3@-3/2+3/2 G4@-3/2+3/2 C3@0+3/2 C5@0+3 C3@3/2+3/2",
-        "2/4 .* 6/8 .2 times",
+        "2/4.*6/8.*2 times",
     ),
     "6/8 under a bar's rest in 2/4": (
         [[TWO_FOUR + note("r", 4), note("C5", 4)], [SIX_EIGHT + note("C3", 3) * 2, note("r", 6)]],
         "C3@0+1 C3@1+1 C5@2+2",
-        "6/8 .* 2/4 .once",
+        "6/8.*2/4.*once",
     ),
     "a staff with a metre of its own": (
         [
@@ -140,7 +145,7 @@ CASES = {
             ]
         ],
         "C3@0+1 C5@0+2 C3@1+1 D5@2+2",
-        "6/8 .* 2/4",
+        "6/8.*2/4",
     ),
     "another signature over durations that already fit": (
         [[TWO_FOUR + note("C5", 4)], [SIX_EIGHT + note("C3", 2) * 2]],
@@ -160,7 +165,7 @@ CASES = {
             ]
         ],
         "C4@0+4 D4@4+4 C4@8+4 D4@12+4 C4@16+4 E4@24+4",
-        "repeats .3 times, first in bar 3",
+        "repeats.*3 times, first in bar 3",
     ),
     "one staff repeats while the other rests": (
         [
@@ -180,7 +185,7 @@ CASES = {
     "three bars' rest in one measure": (
         [[attributes() + note("C4", 4), THREE_BARS_REST, note("D4", 4)]],
         "C4@0+4 D4@16+4",
-        "several bars .once, in bar 2",
+        "several bars.*once, in bar 2",
     ),
     "three bars' rest in three measures": (
         [[attributes() + note("C4", 4), THREE_BARS_REST, note("r", 4), "", note("D4", 4)]],
@@ -197,7 +202,7 @@ CASES = {
     "microtones": (
         [[altered("C4", "0.5") + altered("E4", "-1.5") + altered("F4", "0.67")]],
         "C4@0+1 Eb4@1+1 F#4@2+1",
-        "microtone .3 times",
+        "microtone.*3 times",
     ),
     "a time signature of 0/0": (
         [[attributes(time="0/0") + note("C4", 3), note("D4", 3)]],
@@ -213,7 +218,7 @@ def test_notes_and_assumptions(tmp_path, case):
     score = read(tmp_path, musicxml(*parts))
     assert told(score) == notes
     assert len(score.assumed) == bool(words)
-    assert re.search(words.replace(" .", ".*"), "".join(score.assumed))
+    assert re.search(words, "".join(score.assumed))
 
 
 def test_a_part_may_skip_the_bars_of_its_long_rest(tmp_path):
@@ -224,13 +229,13 @@ def test_a_part_may_skip_the_bars_of_its_long_rest(tmp_path):
 
 
 def test_varied_tuplets_are_rounded_as_in_a_table(tmp_path):
-    counts = [7, 11, 13, 17, 19, 23]
+    counts = [7, 11, 13, 17, 19, 23, *[4] * 10]
     bars = [attributes(count, "1/4") + note("C4", 1) * count for count in counts]
     lengths = [Fraction(1, count) for count in counts for _ in range(count)]
     onsets = np.array([0, *accumulate(lengths)][:-1], float)
     score = read(tmp_path, musicxml(bars))
     table = score_from_table({"onset": onsets, "pitch": [60] * len(onsets)})
-    assert score.ticks_per_crotchet == table.ticks_per_crotchet == 23 * 19 * 17 * 13
+    assert score.ticks_per_crotchet == table.ticks_per_crotchet == 4 * 23 * 19 * 17 * 13
     assert score.onset.tolist() == table.onset.tolist()
     np.testing.assert_allclose(score.onset / score.ticks_per_crotchet, onsets, atol=6e-6)
     assert score.duration[:-1].tolist() == np.diff(score.onset).tolist()
