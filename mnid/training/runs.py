@@ -34,6 +34,7 @@ def exclusive(run_dir: Path, hardware: Hardware) -> AbstractContextManager[objec
 
     The processes of one DDP job have to enter a step together, so they take no lock.
     """
+    run_dir.mkdir(parents=True, exist_ok=True)
     return FileLock(run_dir / "lock") if hardware.processes == 1 else nullcontext()
 
 

@@ -45,7 +45,7 @@ def test_opens_format_1():
 
 def with_header(path, **changes):
     with safetensors.safe_open(path, "pt") as file:
-        header, tensors = json.loads(file.metadata()["motivic"]), file.get_tensors()
+        header, tensors = json.loads(file.metadata()["motivic"]), safetensors.torch.load_file(path)
     return safetensors.torch.save(tensors, {"motivic": json.dumps(header | changes)})
 
 
