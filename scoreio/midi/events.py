@@ -36,7 +36,8 @@ def sifted(data: bytes, name: object) -> Sifted:
     if len(data) < 14:
         raise InputError(f"{name}: it is cut short")
     size, _, declared = struct.unpack_from(">L2H", data, 4)
-    sieve, tracks = _Sieve(name), []
+    sieve = _Sieve(name)
+    tracks: list[bytes] = []
     at = 8 + size
     while at + 8 <= len(data):
         kind, size = struct.unpack_from(">4sL", data, at)

@@ -65,6 +65,7 @@ def read_musicxml(root: Element) -> Sheet:
         if len(notes) > _MANY_NOTES:
             _try_new_values(part, PartReader(part, staves, has_drums=part.get("id") in drums))
     _identify(notes)
+    note_count = 0
     for part, reader in zip(parts, readers, strict=True):
         for element, label, measure in zip(
             part.iterfind("measure"), labels, measures, strict=False
@@ -72,7 +73,10 @@ def read_musicxml(root: Element) -> Sheet:
             if element in filled_rests:
                 measure.assumed[FILLED_IN] = 1
             with in_bar(label):
+                note_count -= len(measure.notes)
                 reader.read(element, measure)
+                note_count += len(measure.notes)  # repeat signs add to those that are written
+                check_size(note_count, MAX_NOTES, "notes")
                 if reader.is_stretched and not shares_barlines:
                     raise UnreadableError("parts in different metres do not share their barlines")
     text = etree.tostring(root, encoding="unicode", doctype=root.getroottree().docinfo.doctype)

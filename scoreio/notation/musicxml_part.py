@@ -18,7 +18,6 @@ from scoreio.notation.musicxml_time import (
 )
 from scoreio.notation.repeats import marks_in
 from scoreio.notation.sheet import (
-    MAX_NOTES,
     MICROTONE,
     ZERO,
     Mark,
@@ -26,7 +25,6 @@ from scoreio.notation.sheet import (
     Metre,
     Note,
     UnreadableError,
-    check_size,
     decimal,
     nearest_semitone,
     numbers_in,
@@ -81,7 +79,6 @@ class PartReader:
         self._tablatures: dict[int, Tablature] = defaultdict(Tablature)
         self._repeat_lengths: dict[int, int] = {}
         self._earlier: list[dict[Metre | None, _Music]] = []
-        self._copied_count = 0
         self._endings: frozenset[int] = frozenset()
         self._opens_next = False
 
@@ -197,8 +194,6 @@ class PartReader:
                 music.notes += copied
                 music.filled = max(music.filled, source.filled)
                 measure.assumed[_REPEATED] += bool(copied)
-                self._copied_count += len(copied)
-                check_size(self._copied_count, MAX_NOTES, "notes")
 
     def _pitched(
         self,

@@ -2,7 +2,7 @@
 
 from lxml import etree
 
-from scoreio.notation.sheet import MAX_MEASURES, bar_number, check_size, numbers_in
+from scoreio.notation.sheet import MAX_NOTES, bar_number, check_size, numbers_in
 from scoreio.notation.xml_file import Element
 
 FILLED_IN = "A rest of several bars that was held in one measure was given all its bars"
@@ -19,11 +19,11 @@ def fill_multiple_rests(parts: list[Element]) -> set[Element]:
     """
     rests = [_short_rests(part) for part in parts]
     filled = set()
+    count = 0
     for own in rests:
-        count = 0
         for place, (measure, bars, numbers_jump) in own.items():
             if numbers_jump or all(place in other and other[place][1] == bars for other in rests):
-                check_size(count := count + bars, MAX_MEASURES, "bars")
+                check_size(count := count + bars, MAX_NOTES, "notes and rests")
                 _add_after(
                     measure, bars - 1, bar_number(measure.get("number")) if numbers_jump else None
                 )
@@ -38,7 +38,7 @@ def _short_rests(part: Element) -> dict[int, tuple[Element, int, bool]]:
     for sign in part.iter("multiple-rest"):
         measure = next(sign.iterancestors("measure"), None)
         bars = [*numbers_in(sign.text), 1][0]
-        if bars < 2 or measure not in places or _has_notes(measure):
+        if bars < 2 or measure is None or measure not in places or _has_notes(measure):
             continue
         if (following := next(measure.itersiblings("measure"), None)) is None:
             continue
