@@ -5,7 +5,6 @@ import numpy as np
 from rpd.tec.candidates import Candidates, Search, candidates_from, ratios
 from rpd.tec.choice import best_of, merits
 from rpd.tec.covers import Tec
-from rpd.tec.limits import MAX_PAIRS_REVISITED, TooLargeError
 from rpd.tec.meredith import MeredithMethod, shape_order
 from rpd.tec.mtps import find_mtps, keep_points
 from rpd.tec.points import Points, points_of
@@ -20,11 +19,13 @@ class Cosiatec(MeredithMethod):
     """
 
     NAME = "cosiatec"
+    MAX_NOTES = 20_000  # its time grows nearly with the cube
+    BEST_ONLY = True
 
     def _encode(self, points: Points, search: Search) -> list[Tec]:
         if not len(points.codes):
             return []
-        search, tecs, pairs_done = search._replace(best_only=True), [], 0
+        tecs = []
         left, mtps = points, find_mtps(points.codes)
         live = np.arange(len(mtps.records), dtype=np.int32)
         covered = np.zeros(len(points.codes), bool)
@@ -36,17 +37,7 @@ class Cosiatec(MeredithMethod):
                 return tecs
             codes, kept = left.codes, ~covered[numbers]
             left = points_of(codes[kept])
-            pairs_done += len(codes) ** 2 // 2
-            _check_pace(pairs_done, len(codes), len(left.codes))
             live = keep_points(codes, mtps, live, kept, left)
-
-
-def _check_pace(pairs_done: int, before: int, after: int) -> None:
-    """Later rounds seldom remove more points than this one, so its pace sets a floor."""
-    if pairs_done + after**3 // (6 * (before - after)) > MAX_PAIRS_REVISITED:
-        raise TooLargeError(
-            f"visit over {MAX_PAIRS_REVISITED:,} pairs of notes (siatec-compress is much faster)"
-        )
 
 
 def _best_tec(points: Points, left: Ints, candidates: Candidates) -> Tec:

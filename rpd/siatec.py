@@ -6,6 +6,7 @@ import numpy as np
 
 from rpd.settings import check_number
 from rpd.tec.candidates import Candidates, Search, find_candidates, ratios
+from rpd.tec.forecast import check_cost
 from rpd.tec.limits import within_limits
 from rpd.tec.patterns import TecPatterns
 from rpd.tec.points import dataset_of
@@ -34,8 +35,10 @@ class Siatec:
 
     def discover(self, score: Score) -> TecPatterns:
         dataset = dataset_of(score, "midi", "siatec")
+        search = Search(float(self.min_ratio))
         with within_limits(score, "siatec"):
-            candidates = find_candidates(dataset.points, Search(float(self.min_ratio)))
+            check_cost(dataset.points, search)
+            candidates = find_candidates(dataset.points, search)
             tecs = extract(candidates, _ranked(candidates))
         return TecPatterns(dataset.points, dataset.rows, tecs)
 

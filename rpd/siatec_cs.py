@@ -6,6 +6,7 @@ from typing import get_args
 from rpd.settings import check_choice
 from rpd.tec.candidates import Candidates, Search, find_candidates
 from rpd.tec.choice import cover_greedily
+from rpd.tec.forecast import check_cost
 from rpd.tec.limits import within_limits
 from rpd.tec.patterns import Mode, TecPatterns, encoded_patterns
 from rpd.tec.points import dataset_of
@@ -33,6 +34,7 @@ class SiatecCS:
     def discover(self, score: Score) -> TecPatterns:
         dataset = dataset_of(score, "midi", "siatec-cs")
         with within_limits(score, "siatec-cs"):
+            check_cost(dataset.points, Search())
             candidates = find_candidates(dataset.points, Search())
             tecs, _ = cover_greedily(candidates, 2, _order_met, any_occurrence=False)
         return encoded_patterns(dataset, tecs, self.mode)

@@ -10,13 +10,18 @@ from rpd.jit import inner, kernel, view
 from rpd.primitives import copy_into, counting_order, lowest_bit, with_room
 from scoreio.arrays import Ints, Rows
 
-MAX_MATCHED_NOTES = 2**23
+
+class Allowance(NamedTuple):
+    """The steps that one job may take, and the notes that one start may match."""
+
+    steps: int
+    matched_notes: int
 
 
 class Candidates(NamedTuple):
     """Laid out like a `Patterns`, with each candidate's key as its first occurrence.
 
-    ``steps`` measures the work done. It is -1 if one start matched over `MAX_MATCHED_NOTES` notes.
+    ``steps`` measures the work done. It is -1 if the job went past its `Allowance`.
     """
 
     notes: Rows
@@ -44,13 +49,16 @@ class Groups(NamedTuple):
     last_joined: Ints  # a group moves to the end of the list whenever it is joined
 
 
-def find_candidates(notes: Notes, rules: Rules, index: StartIndex, starts: Ints) -> Candidates:
+def find_candidates(
+    notes: Notes, rules: Rules, index: StartIndex, allowance: Allowance, starts: Ints
+) -> Candidates:
     count = len(notes.row) + 1
     longest = int((notes.context_end - np.arange(len(notes.row))).max())
-    rows = np.empty(min(2 * longest * count, MAX_MATCHED_NOTES), np.int32)
+    rows = np.empty(min(2 * longest * count, allowance.matched_notes), np.int32)
     pairs = Pairs(rows, np.empty(2 * count, np.int64), *np.empty((4, count), np.int64))
     groups = Groups(*np.empty((3, count), np.int64))
-    return Candidates(*_find(notes, rules, index, starts, new_paths(index), pairs, groups))
+    paths = new_paths(index)
+    return Candidates(*_find(notes, rules, index, starts, allowance.steps, paths, pairs, groups))
 
 
 @kernel
@@ -59,6 +67,7 @@ def _find(
     rules: Rules,
     index: StartIndex,
     starts: Ints,
+    most_steps: int,
     paths: Paths,
     pairs: Pairs,
     groups: Groups,
@@ -69,7 +78,9 @@ def _find(
     candidates = occurrences = steps = 0
     for start in starts:
         find_partners(notes, rules, index, start, paths)
-        count, taken = _match_partners(notes, rules, start, paths.partners, pairs)
+        count, taken = _match_partners(
+            notes, rules, start, paths.partners, most_steps - steps, pairs
+        )
         if taken < 0:
             steps = taken
             break
@@ -104,7 +115,7 @@ def _rows_of(pairs: Pairs, number: int) -> Rows:
 
 @inner
 def _match_partners(
-    notes: Notes, rules: Rules, start: int, partners: Ints, pairs: Pairs
+    notes: Notes, rules: Rules, start: int, partners: Ints, most_steps: int, pairs: Pairs
 ) -> tuple[int, int]:
     """Keep the pairs that match both ways. Returns their number, and the steps taken or -1."""
     count = steps = used = pairs.offsets[0] = 0
@@ -113,7 +124,8 @@ def _match_partners(
         while bits:
             partner = notes.at_row[word * 64 + lowest_bit(bits)]
             bits &= bits - 1
-            if used + 2 * (notes.context_end[start] - start) > len(pairs.rows):
+            is_full = used + 2 * (notes.context_end[start] - start) > len(pairs.rows)
+            if is_full or steps > most_steps:
                 return count, -1
             size, taken = match(notes, rules, start, partner, pairs.rows[used:])
             steps += taken

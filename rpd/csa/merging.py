@@ -76,7 +76,8 @@ class Motifs:
         occurrences = self.occurrence_count + len(candidates.occurrence_offsets)
         lacking = len(self) + len(candidates.pattern_offsets) - state.head.shape[1]
         if lacking > 0:
-            more = np.full((len(state.head), lacking + len(self)), NONE, np.int32)
+            spare = min(len(self), len(state.changed) - len(self))  # one motif a note, at most
+            more = np.full((len(state.head), lacking + spare), NONE, np.int32)
             state = state._replace(head=np.hstack((state.head, more)))
         self._state = state._replace(
             occurrences=_extended(state.occurrences, occurrences),
@@ -84,9 +85,6 @@ class Motifs:
             links=_extended(state.links, state.totals["links"][0] + len(candidates.notes)),
         )
         _merge(self._state, self._rules, candidates)
-
-    def note_count(self) -> int:
-        return int(self._state.occurrences["length"][: self.occurrence_count].sum())
 
     def patterns(self) -> Patterns:
         found = self._state.occurrences[: self.occurrence_count]

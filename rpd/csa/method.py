@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from rpd.csa.candidates import Candidates, find_candidates
+from rpd.csa.candidates import Allowance, Candidates, find_candidates
 from rpd.csa.contexts import Rules, arrange
 from rpd.csa.merging import Motifs
 from rpd.csa.partners import index_starts
@@ -22,11 +22,11 @@ from scoreio.score import Score
 
 MAX_NOTES = 100_000
 MAX_STEPS = 8 * 10**9
-MAX_MOTIFS = 30_000
-MAX_OCCURRENCES = 10_000_000
-MAX_LISTED_NOTES = 100_000_000
+MAX_CANDIDATE_NOTES = 250_000_000
+MAX_MATCHED_NOTES = 2**23
 
 SAMPLE_STRIDE = 61
+SAMPLE_JOB_STARTS = 8
 JOB_STEPS = 2_000_000
 JOB_STARTS = 256
 
@@ -85,12 +85,6 @@ class Csa:
         motifs = Motifs(len(score), rules)
         for candidates in _candidates_in_order(score, rules):
             motifs.add(candidates)
-            if len(motifs) > MAX_MOTIFS or motifs.occurrence_count > MAX_OCCURRENCES:
-                raise _too_repetitive(
-                    score, f"find over {MAX_MOTIFS:,} motifs or {MAX_OCCURRENCES:,} occurrences"
-                )
-        if motifs.note_count() > MAX_LISTED_NOTES:
-            raise _too_repetitive(score, f"list over {MAX_LISTED_NOTES:,} notes")
         return motifs.patterns()
 
     def _rules(self, score: Score) -> Rules:
@@ -117,19 +111,32 @@ def _candidates_in_order(score: Score, rules: Rules) -> Iterator[Candidates]:
     starts = notes.at_row[notes.context_end[notes.at_row] - notes.at_row >= rules.min_notes]
     find = partial(find_candidates, notes, rules, index_starts(notes, rules))
 
-    def in_jobs(chosen: Ints, size: int) -> Iterator[Candidates]:
-        for found in map_in_threads(find, np.split(chosen, range(size, len(chosen), size))):
+    def in_jobs(chosen: Ints, size: int, allowance: Allowance) -> Iterator[Candidates]:
+        jobs = np.split(chosen, range(size, len(chosen), size))
+        for found in map_in_threads(partial(find, allowance), jobs):
             if found.steps < 0:
-                raise _too_repetitive(score, "match too many notes from one start")
+                raise _too_repetitive(score, "match too many notes")
             yield found
 
-    # A sample foretells the work, so that a hopeless input is refused at once.
-    steps = 1
-    for sample in in_jobs(starts[::SAMPLE_STRIDE], 8):
+    # A sample decides, so that a refusal comes at once. Its smaller allowance leaves a margin for
+    # the starts that it passes over.
+    steps = candidate_notes = 1
+    allowance = Allowance(MAX_STEPS // SAMPLE_STRIDE, MAX_MATCHED_NOTES // 4)
+    for sample in in_jobs(_sample_of(starts), SAMPLE_JOB_STARTS, allowance):
         steps += sample.steps * SAMPLE_STRIDE
+        candidate_notes += len(sample.notes) * SAMPLE_STRIDE
         if steps > MAX_STEPS:
             raise _too_repetitive(score, f"take over {MAX_STEPS:,} steps")
-    return in_jobs(starts, min(JOB_STEPS * len(starts) // steps + 1, JOB_STARTS))
+        if candidate_notes > MAX_CANDIDATE_NOTES:
+            raise _too_repetitive(score, f"merge over {MAX_CANDIDATE_NOTES:,} matched notes")
+    size = min(JOB_STEPS * len(starts) // steps + 1, JOB_STARTS)
+    return in_jobs(starts, size, Allowance(MAX_STEPS, MAX_MATCHED_NOTES))
+
+
+def _sample_of(starts: Ints) -> Ints:
+    """One from each stride, at a varying place so that no period in the music can hide from it."""
+    strides = np.arange(len(starts) // SAMPLE_STRIDE)
+    return starts[strides * SAMPLE_STRIDE + strides * (strides + 1) // 2 % SAMPLE_STRIDE]
 
 
 def _too_repetitive(score: Score, cost: str) -> LimitError:

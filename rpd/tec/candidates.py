@@ -13,7 +13,6 @@ import numpy as np
 from rpd.jit import inner, kernel, view
 from rpd.primitives import Pile, prefetch, with_room
 from rpd.tec.covers import Marks, Tec, conjugate, count_covered, count_needed, new_marks
-from rpd.tec.limits import MAX_LOOKUPS, MAX_TRANSLATORS, MORE_LOOKUPS_PER_PAIR, TooLargeError
 from rpd.tec.mtps import Mtps, distinct_shapes, find_mtps, mtp_of, points_in
 from rpd.tec.points import Numbers, Points, contains, may_contain, number_of
 from rpd.threads import map_in_threads
@@ -66,27 +65,17 @@ def find_candidates(points: Points, search: Search) -> Candidates:
 
 def candidates_from(points: Points, mtps: Mtps, shapes: Rows, search: Search) -> Candidates:
     """The TECs of the MTPs listed in ``shapes``."""
-    pairs = len(points.codes) ** 2 // 2
-    limit = MAX_LOOKUPS + MORE_LOOKUPS_PER_PAIR * pairs
-    # Each job is a sample of the whole, so the first of them show a hopeless input for what it is.
-    jobs = pairs // JOB_PAIRS + 1
-    allowance = 2 * limit // jobs
+    jobs = len(points.codes) ** 2 // 2 // JOB_PAIRS + 1
 
-    def work(job: int) -> tuple[np.ndarray, Numbers, int, float]:
-        return _find(points, mtps, shapes, job, jobs, search, allowance)
+    def work(job: int) -> tuple[np.ndarray, Numbers, float]:
+        return _find(points, mtps, shapes, job, jobs, search)
 
-    all_records, all_anchors, lookups = Pile(), Pile(), 0
-    for done, found in enumerate(map_in_threads(work, range(jobs)), 1):
-        records, anchors, looked_up, least_ratio = found
+    all_records, all_anchors = Pile(), Pile()
+    for records, anchors, least_ratio in map_in_threads(work, range(jobs)):
         search = search._replace(least_ratio=max(least_ratio, search.least_ratio))
         records["anchor_start"] += len(all_anchors)
         all_records.add(records)
         all_anchors.add(anchors)
-        lookups += looked_up
-        if looked_up > allowance or lookups > limit * done // jobs:
-            raise TooLargeError(f"look up over {limit:,} points, as the music is so regular")
-        if len(all_anchors) > MAX_TRANSLATORS * done // jobs:
-            raise TooLargeError(f"find over {MAX_TRANSLATORS:,} occurrences")
     return Candidates(points, mtps, all_records.array(), all_anchors.array())
 
 
@@ -101,28 +90,26 @@ def tec_at(candidates: Candidates, index: int) -> Tec:
 
 @kernel
 def _find(
-    points: Points, mtps: Mtps, shapes: Rows, job: int, jobs: int, search: Search, allowance: int
-) -> tuple[np.ndarray, Numbers, int, float]:
+    points: Points, mtps: Mtps, shapes: Rows, job: int, jobs: int, search: Search
+) -> tuple[np.ndarray, Numbers, float]:
     records = np.empty(2 * (len(shapes) // jobs + RUN), CANDIDATE)
     anchors = np.empty(len(records), np.uint16)
     places, marks = np.empty(len(points.codes), np.int64), new_marks(len(points.codes))
     queue = np.empty((RUN, 2), np.int32)
-    count = anchor_count = lookups = 0
+    count = anchor_count = 0
     least_ratio = search.least_ratio
     for run in range(job * RUN, len(shapes), jobs * RUN):
         anchors = with_room(anchors, anchor_count + RUN * len(places))
         for k in range(_look_ahead(mtps, shapes[run : run + RUN], least_ratio, queue)):
             mtp = queue[k, 0]
             pattern, beginnings = points_in(mtps, mtp), points_in(mtps, queue[k, 1])
-            found, looked_up = _sift(points, pattern, beginnings, least_ratio, places)
-            lookups += looked_up
-            if not found or lookups > allowance:
+            found, _ = sift(points, pattern, beginnings, least_ratio, places)
+            if not found:
                 continue
             for translator in range(found):
                 anchors[anchor_count + translator] = number_of(points, places[translator])
             tec = Tec(pattern, anchors[anchor_count:][:found], points.codes[pattern[0]])
-            covered, costs = _measure(points, tec, search, marks)
-            lookups += len(pattern) * found * (3 if search.remove_redundant else 1)
+            covered, costs = measure(points, tec, search, marks)
             before = count
             for form in range(1 + search.conjugates):
                 if covered / costs[form] >= least_ratio:
@@ -135,9 +122,7 @@ def _find(
                     if search.best_only:
                         least_ratio = covered / costs[form]
             anchor_count += found * (count > before)
-        if lookups > allowance:
-            break
-    return records[:count], anchors[:anchor_count], lookups, least_ratio
+    return records[:count], anchors[:anchor_count], least_ratio
 
 
 @inner
@@ -160,7 +145,7 @@ def _look_ahead(mtps: Mtps, shapes: Rows, least_ratio: float, queue: Rows) -> in
 
 
 @inner
-def _sift(
+def sift(
     points: Points, pattern: Numbers, beginnings: Numbers, least_ratio: float, places: Ints
 ) -> tuple[int, int]:
     """Put in ``places`` the code of each of the ``beginnings`` at which an MTP occurs.
@@ -191,7 +176,7 @@ def _sift(
 
 
 @inner
-def _measure(points: Points, tec: Tec, search: Search, marks: Marks) -> tuple[int, tuple[int, int]]:
+def measure(points: Points, tec: Tec, search: Search, marks: Marks) -> tuple[int, tuple[int, int]]:
     """The number of points covered, and the cost of the TEC and of its conjugate."""
     size, translators = len(tec.pattern), len(tec.anchors)
     covered = count_covered(points, tec, marks)

@@ -5,12 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, get_args
 
-from rpd.settings import check_choice, check_number
+from rpd.settings import check_choice, check_number, check_size
 from rpd.tec.candidates import Candidates, Search
 from rpd.tec.covers import Tec
+from rpd.tec.forecast import check_cost
 from rpd.tec.limits import within_limits
 from rpd.tec.patterns import Mode, TecPatterns, encoded_patterns
-from rpd.tec.points import Pitch, Points, dataset_of
+from rpd.tec.points import MAX_NOTES, Pitch, Points, dataset_of
 from scoreio.score import Score
 
 
@@ -35,6 +36,8 @@ class MeredithMethod(ABC):
     """
 
     NAME: ClassVar[str]
+    MAX_NOTES: ClassVar[int] = MAX_NOTES
+    BEST_ONLY: ClassVar[bool] = False
     PRESETS: ClassVar[Mapping[str, Mapping[str, Any]]] = {
         "mirex2013": {},
         "omnisia": {"pitch": "midi", "remove_redundant": False, "min_notes": 1},
@@ -52,9 +55,13 @@ class MeredithMethod(ABC):
         check_choice("mode", self.mode, get_args(Mode))
 
     def discover(self, score: Score) -> TecPatterns:
+        check_size(score, self.NAME, self.MAX_NOTES)
         dataset = dataset_of(score, self.pitch, self.NAME)
-        search = Search(conjugates=True, remove_redundant=bool(self.remove_redundant))
+        search = Search(
+            best_only=self.BEST_ONLY, conjugates=True, remove_redundant=bool(self.remove_redundant)
+        )
         with within_limits(score, self.NAME):
+            check_cost(dataset.points, search)
             tecs = self._encode(dataset.points, search)
         tecs = [tec for tec in tecs if len(tec.pattern) >= self.min_notes]
         repeats = any(len(tec.anchors) > 1 for tec in tecs)

@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 
 from rpd.jit import inner, kernel, view
 from rpd.primitives import Pile, home_slot, scramble
-from rpd.tec.limits import MAX_MTPS, TooLargeError
 from rpd.tec.points import Numbers, Points, contains
 from rpd.threads import map_in_threads
 from scoreio.arrays import Ints, Mask, Rows
@@ -62,8 +61,6 @@ def find_mtps(codes: Ints) -> Mtps:
     found = Pile()
     for part in map_in_threads(partial(_file_pairs, codes, numbers), jobs):
         found.add(part)
-        if len(found) > MAX_MTPS:
-            raise TooLargeError(f"find over {MAX_MTPS:,} translatable patterns")
     mtps = Mtps(found.array(), numbers, _empty_index(len(found)))
     _index_vectors(mtps)
     return mtps

@@ -3,7 +3,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from rpd.csa import Csa, candidates, method, partners
+from rpd.csa import Csa, method, partners
 from rpd.csa.candidates import Candidates
 from rpd.csa.contexts import Rules
 from rpd.csa.merging import Motifs
@@ -78,19 +78,30 @@ def test_an_onset_tolerance_admits_a_dotted_rhythm():
     assert as_lists(found) == [[[0, 1, 2, 3, 4], [5, 6, 7, 8, 9]]]
 
 
-@pytest.mark.parametrize(
-    ("module", "limit"),
-    [
-        (method, "MAX_STEPS"),
-        (method, "MAX_OCCURRENCES"),
-        (method, "MAX_LISTED_NOTES"),
-        (candidates, "MAX_MATCHED_NOTES"),
-    ],
-)
-def test_each_limit_names_the_way_out(module, limit, monkeypatch):
-    monkeypatch.setattr(module, limit, 10)
+@pytest.fixture
+def no_merging(monkeypatch):
+    monkeypatch.setattr(Motifs, "add", lambda *_: pytest.fail("the search began"))
+
+
+@pytest.mark.usefixtures("no_merging")
+@pytest.mark.parametrize("limit", ["MAX_STEPS", "MAX_CANDIDATE_NOTES", "MAX_MATCHED_NOTES"])
+def test_each_limit_names_the_way_out(limit, monkeypatch):
+    monkeypatch.setattr(method, limit, 10)
     with pytest.raises(LimitError, match=r"csa would .*window=4"):
         Csa().discover(score_of([(time, 60) for time in range(100)]))
+
+
+@pytest.mark.usefixtures("no_merging")
+@pytest.mark.parametrize("preset", Csa.PRESETS)
+@pytest.mark.parametrize("ticks", [1, 2, 4], ids=["quavers", "crotchets", "minims"])
+def test_a_note_repeated_without_end_is_refused_before_the_search(preset, ticks):
+    with pytest.raises(LimitError, match="so many passages are alike"):
+        Csa(**Csa.PRESETS[preset]).discover(score_of([(ticks * k, 60) for k in range(10_000)]))
+
+
+def test_the_sample_meets_many_phases_of_music_with_its_own_period():
+    stride = method.SAMPLE_STRIDE
+    assert len(set(method._sample_of(np.arange(stride**2)) % stride)) > stride / 2
 
 
 def test_equals_its_naive_twin_where_a_step_passes_a_huge_chord():

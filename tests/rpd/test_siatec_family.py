@@ -3,7 +3,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from rpd import cosiatec
 from rpd.cosiatec import Cosiatec
 from rpd.siatec import Siatec
 from rpd.siatec_compress import SiatecCompress
@@ -111,24 +110,6 @@ def test_a_result_lists_counts_and_renumbers_its_notes(mode):
     assert as_lists(found.renumbered(2 * np.arange(len(score)))) == [
         [[2 * row for row in rows] for rows in pattern] for pattern in listed
     ]
-
-
-@pytest.mark.parametrize(
-    ("module", "limit"),
-    [(mtps, "MAX_MTPS"), (candidates, "MAX_LOOKUPS"), (candidates, "MAX_TRANSLATORS")],
-)
-def test_each_limit_names_the_way_out(module, limit, monkeypatch):
-    monkeypatch.setattr(module, limit, 10)
-    monkeypatch.setattr(candidates, "MORE_LOOKUPS_PER_PAIR", 0)
-    with pytest.raises(LimitError, match=r"siatec would .* over 10 .*--mnid skyline"):
-        Siatec(1).discover(score_of([(time, 60) for time in range(30)]))
-
-
-def test_cosiatec_refuses_when_its_rounds_remove_too_few_notes(monkeypatch):
-    monkeypatch.setattr(cosiatec, "MAX_PAIRS_REVISITED", 10_000)
-    pitches = np.random.default_rng(0).integers(40, 90, 100)
-    with pytest.raises(LimitError, match="cosiatec would visit over 10,000 pairs"):
-        Cosiatec().discover(score_of(list(enumerate(pitches))))
 
 
 def test_running_out_of_memory_is_a_refusal(monkeypatch):
