@@ -1,6 +1,7 @@
 """Finding and reading the scores that the user names."""
 
 import re
+import warnings
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from typing import Literal, get_args
 from pipelines.written import Written
 from scoreio.columns import match_headings
 from scoreio.errors import InputError, ParameterError
-from scoreio.load import SCORE_EXTENSIONS, load_score
+from scoreio.load import SCORE_EXTENSIONS, export_advice, load_score
 from scoreio.result_csv import HEADER
 from scoreio.score import Score
 from scoreio.selection import bar_ranges, select
@@ -47,16 +48,24 @@ class Reading:
 
 def scores_in(folder: Path) -> list[Path]:
     """The scores at any depth under ``folder``, in order, without hidden files and results."""
-    found = sorted(
+    files = sorted(
         path
         for path in folder.rglob("*")
-        if path.name.lower().endswith(SCORE_EXTENSIONS)
+        if (path.name.lower().endswith(SCORE_EXTENSIONS) or export_advice(path))
         and not any(part.startswith(".") for part in path.relative_to(folder).parts)
         and not path.is_dir()
         and not _is_catalogue(path)
     )
+    found = [path for path in files if not export_advice(path)]
     result_test = cache(_result_test)
     scores = [path for path in found if not result_test(path.parent)(path)]
+    exported = {path.with_suffix("") for path in scores}
+    unread = [p for p in files if export_advice(p) and p.with_suffix("") not in exported]
+    if unread and not scores:
+        raise InputError(f"{unread[0]}: {export_advice(unread[0])}")
+    if unread:
+        passed_over = f"passed over ({len(unread)} in all)"
+        warnings.warn(f"{unread[0]}: {passed_over}: {export_advice(unread[0])}", stacklevel=1)
     if found and not scores:
         raise InputError(f"{folder}: holds Motivic's results, but no scores")
     if not found:
