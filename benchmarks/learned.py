@@ -13,13 +13,12 @@ import numpy as np
 from scipy.spatial.distance import squareform
 
 import motivic
-from mnid.line.filter import LineFilter
-from mnid.line.inputs import line_input
+from mnid.checkpoint import load_filter
 from pipelines.datasets import Piece, load_dataset
-from rpd.learned.candidates import Candidates
-from rpd.learned.figures import Figures
-from rpd.learned.passages import follow_lines
-from rpd.learned.seeds import cluster_tree
+from rpd.learned.candidates import CandidatePassages
+from rpd.learned.clusters import cluster_tree
+from rpd.learned.evidence import follow_lines
+from rpd.learned.segments import Segmentation
 from rpd.metrics import evaluate
 from scoreio.build import make_score
 from scoreio.patterns import Patterns, PatternSet
@@ -35,19 +34,21 @@ def discovered(score: Score, fold: int | None) -> PatternSet:
 
 def early_steps(piece: Piece) -> dict[str, PatternSet]:
     """The results of stopping after step 1 and after step 2."""
-    panel = LineFilter.shipped(piece.fold, "cpu").panel
-    candidates = Candidates.of(follow_lines(piece.score, *panel.read(line_input(piece.score))))
-    figures = Figures.of(candidates, panel.answer(candidates.JUDGE, candidates.features))
-    similarity = squareform(panel.answer(figures.JUDGE, figures.features)[:, 0])
-    tree = cluster_tree(similarity, np.sqrt(figures.weight))
+    model = load_filter("line", piece.fold)
+    candidates = CandidatePassages.of(follow_lines(piece.score, *model.read(piece.score)))
+    figures = Segmentation.of(candidates, model.scorers["passage"](candidates.features()))
+    similarity = squareform(model.scorers["pair"](figures.features())[:, 0])
+    tree = cluster_tree(similarity, np.sqrt(figures.figure_weight))
 
     def weightiest(groups: np.ndarray) -> Patterns:
         groups = groups[groups[:, figures.figure].sum(axis=1) > 1]
-        best = groups[np.argsort(-(groups @ figures.weight))[:GROUPS]]
+        best = groups[np.argsort(-(groups @ figures.figure_weight))[:GROUPS]]
         return Patterns.from_lists(figures.segments[g[figures.figure]].rows() for g in best)
 
     return {
-        "step 1: segments, equal figures grouped": weightiest(np.eye(len(figures), dtype=bool)),
+        "step 1: segments, equal figures grouped": weightiest(
+            np.eye(figures.figure_count, dtype=bool)
+        ),
         "step 2: variants grouped": weightiest(
             tree.members[(tree.cohesion >= CUT) & (tree.rival < CUT)]
         ),

@@ -3,19 +3,19 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from mnid.checkpoint import Checkpoint, checkpoint_paths, joint_provenance, load_checkpoint
+from mnid.checkpoint import joint_provenance, load_weights
 from mnid.devices import find_device
 from mnid.isolation import blank, inference
 from mnid.models import Model
 from mnid.protocol import Provenance
 from scoreio.arrays import Floats, Mask
+from scoreio.checkpoint import Checkpoint
 from scoreio.score import Score
 
 
@@ -48,7 +48,7 @@ class NoteNetwork(nn.Module, ABC):
 
     def start_from(self, checkpoint: Checkpoint) -> None:
         """Take the weights with which training is to begin."""
-        checkpoint.restore(self)
+        load_weights(self, checkpoint.arrays, checkpoint.path)
 
     @property
     def device(self) -> torch.device:
@@ -71,21 +71,15 @@ class NetworkFilter:
     provenance: Provenance = field(default_factory=Provenance)
 
     @classmethod
-    def from_checkpoints(cls, paths: Sequence[Path], device: str = "cpu") -> Self:
+    def from_checkpoints(cls, checkpoints: Sequence[Checkpoint], device: str = "cpu") -> Self:
         """The average of the networks in these files."""
-        place = find_device(device)
-        checkpoints = [load_checkpoint(path, cls.MODEL.kind()) for path in paths]
-        networks = [
-            checkpoint.restore(blank(checkpoint.hyperparameters(cls.MODEL).build)).to(place)
-            for checkpoint in checkpoints
-        ]
+        place, networks = find_device(device), []
+        for checkpoint in checkpoints:
+            network = blank(checkpoint.hyperparameters(cls.MODEL).build)
+            load_weights(network, checkpoint.arrays, checkpoint.path)
+            networks.append(network.to(place).eval())
         threshold = np.mean([checkpoint.header.threshold for checkpoint in checkpoints])
         return cls(networks, float(threshold), joint_provenance(checkpoints))
-
-    @classmethod
-    def shipped(cls, fold: int | None = None, device: str = "cpu") -> Self:
-        """One of the folds that come with Motivic, or the average of all."""
-        return cls.from_checkpoints(checkpoint_paths(cls.MODEL.kind(), fold), device)
 
     def probabilities(self, score: Score) -> Floats:
         with inference(self.networks[0].device):

@@ -30,8 +30,8 @@ class GuidedMethod(Protocol):
 
     def analyse(
         self, score: Score, note_filter: NoteFilter | None, levels: tuple[Level, ...]
-    ) -> tuple[PatternSet, Floats]:
-        """The patterns, and each note's probability of being a motif note."""
+    ) -> tuple[PatternSet, Floats | None]:
+        """The patterns, and each note's probability of being a motif note, if it was needed."""
         ...
 
 
@@ -96,7 +96,8 @@ class Pipeline:
         if isinstance(self.method, GuidedMethod):
             patterns, probability = self.method.analyse(score, note_filter, self.levels)
             _check_patterns(patterns, score, name)
-            probability = _as_probabilities(probability, score, name)
+            if probability is not None:
+                probability = _as_probabilities(probability, score, name)
         elif note_filter is None:
             patterns = _discover(self.method, score, name)
         else:

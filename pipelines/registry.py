@@ -16,7 +16,7 @@ from scoreio.patterns import Patterns
 from scoreio.score import Score
 
 METHODS = {
-    "learned": "pipelines.learned.method:LearnedMethod",
+    "learned": "pipelines.learned:LearnedMethod",
     "csa": "rpd.csa:Csa",
     "siatec": "rpd.siatec:Siatec",
     "siatec-cs": "rpd.siatec_cs:SiatecCS",

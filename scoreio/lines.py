@@ -109,7 +109,7 @@ class Lines:
         return float(np.exp(np.log(np.minimum(self.gap, 2 * self.bar_length)).mean()))
 
     @cached_property
-    def novelty(self) -> Floats:
+    def repeat_weight(self) -> Floats:
         """1 over the number of times that each note's passage is played note for note.
 
         Counts weighted by it are about the same whether or not repeats are written out.

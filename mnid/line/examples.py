@@ -3,7 +3,8 @@
 import numpy as np
 import torch
 
-from mnid.line.inputs import DIRECTED_FEATURES, line_input
+from mnid.line.inputs import InputNames, line_features
+from mnid.line.melody import SIGNED
 from mnid.line.network import LineExample
 from scoreio.patterns import Patterns
 from scoreio.score import Score
@@ -19,8 +20,9 @@ def line_example(score: Score, truth: Patterns) -> LineExample:
     targets = np.zeros((len(score), 3), np.float32)
     for column, rows in enumerate((truth.notes, truth.notes[starts], truth.notes[stops - 1])):
         targets[rows, column] = 1
+    features = line_features(score)
     return LineExample(
-        line_input(score),
+        features.tensors(features.names),
         torch.from_numpy(targets[score.written.row]),
         torch.from_numpy(np.searchsorted(score.written.row, truth.notes)),
         torch.arange(len(starts)).repeat_interleave(torch.from_numpy(stops - starts)),
@@ -30,7 +32,9 @@ def line_example(score: Score, truth: Patterns) -> LineExample:
     )
 
 
-def disguised(example: LineExample, generator: np.random.Generator) -> LineExample:
+def augmented(
+    example: LineExample, names: InputNames, generator: np.random.Generator
+) -> LineExample:
     """The piece perhaps inverted, and with its features shifted or hidden.
 
     Each change is the same throughout the piece, so repeats stay repeats, but the network cannot
@@ -43,8 +47,8 @@ def disguised(example: LineExample, generator: np.random.Generator) -> LineExamp
         kept = torch.tensor(generator.random(count) > _HIDDEN) / (1 - _HIDDEN)
         return (features + shift * features.std(dim=0, correction=0)) * kept
 
-    notes, events = changed(example.inputs.note_features), changed(example.inputs.event_features)
+    notes, events = changed(example.inputs.notes), changed(example.inputs.events)
     if generator.random() < _INVERTED:
-        events[:, :DIRECTED_FEATURES] *= -1
-    inputs = example.inputs._replace(note_features=notes, event_features=events)
+        events[:, [name.startswith(SIGNED) for name in names["events"]]] *= -1
+    inputs = example.inputs._replace(notes=notes, events=events)
     return example._replace(inputs=inputs)

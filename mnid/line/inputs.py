@@ -1,5 +1,6 @@
 """A score as the line network reads it."""
 
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,66 +9,76 @@ from torch import Tensor
 
 from mnid.line import melody
 from mnid.line.texture import texture_features
-from scoreio.arrays import Ints, offsets_of
+from scoreio.arrays import Features, Ints, offsets_of, table_of
 from scoreio.lines import Lines, blend, classes_of, held_above, split_lines, staff_lines
 from scoreio.score import Score
 
-NOTE_FEATURES = 37
-EVENT_FEATURES = 113
-# The first event features, which an inversion negates.
-DIRECTED_FEATURES = 10
-POOLS = len(melody.POOLED) + 4
+InputNames = Mapping[str, Sequence[str]]
 
 
 class LineInput(NamedTuple):
-    """Written notes, grouped into events: the notes of one staff at one onset, staff by staff.
+    """`LineFeatures` as tensors. No two columns of ``pools`` share a number."""
 
-    ``repeats`` has a column for each kind of repetition or company. Events that share a number
-    there share their state.
-    """
-
-    note_features: Tensor
-    event_features: Tensor
+    notes: Tensor
+    events: Tensor
+    pools: Tensor
     event_of_note: Tensor
     top_note: Tensor
-    repeats: Tensor
 
 
-def line_input(score: Score) -> LineInput:
+class LineFeatures(NamedTuple):
+    """Of written notes, and of events: the notes of one staff at one onset, staff by staff.
+
+    Each of the ``pools`` numbers the events, and those that share a number share their state.
+    """
+
+    notes: Features
+    events: Features
+    pools: Features
+    event_of_note: Ints
+    top_note: Ints
+
+    @property
+    def names(self) -> dict[str, list[str]]:
+        """All that a new network can read."""
+        return {"notes": [*self.notes], "events": [*self.events], "pools": [*self.pools]}
+
+    def tensors(self, names: InputNames) -> LineInput:
+        """With the columns that a network asks for, in its order."""
+        notes, events = (
+            table_of(getattr(self, part), names[part]).clip(-5, 5) for part in ("notes", "events")
+        )
+        pools = table_of(self.pools, names["pools"], np.int64)
+        pools += offsets_of(pools.max(axis=0) + 1)[:-1]
+        arrays = notes, events, pools, self.event_of_note, self.top_note
+        return LineInput(*(torch.from_numpy(np.ascontiguousarray(array)) for array in arrays))
+
+
+def line_features(score: Score) -> LineFeatures:
     """The features of ``score``, which do not depend on its key, spelling or starting time."""
     tops, place = staff_lines(score, score.pitch[score.written.row])
     # Figuration under a held melody note would break up the melody's figures.
     covered = held_above(tops, tops.pitch) > tops.pitch
     strands, old_place = split_lines(tops, covered)
     back = np.argsort(old_place)
-    along_strands = [
-        *melody.direction_features(strands),
-        *melody.metre_features(strands),
-        *melody.motion_features(strands),
-        *melody.sequence_features(strands),
-        *melody.repetition_features(strands),
-    ]
-    classes = [melody.neighbourhood_classes(strands, *kind)[back] for kind in melody.POOLED]
-    classes += _company(tops)
-    repeats = np.stack(classes, axis=1) + offsets_of([c.max() + 1 for c in classes])[:-1]
-    return LineInput(
-        _table(texture_features(tops, place)),
-        torch.cat((_table(along_strands)[back], _table([covered])), dim=1),
-        torch.from_numpy(place),
-        torch.from_numpy(tops.note),
-        torch.from_numpy(repeats),
+    events, pools = (
+        {name: column[back] for name, column in along_strands.items()}
+        for along_strands in (melody.melody_features(strands), melody.repeat_pools(strands))
     )
+    events["under a held note"] = covered
+    notes = texture_features(tops, place)
+    return LineFeatures(notes, events, pools | _context_pools(tops), place, tops.note)
 
 
-def _company(tops: Lines) -> list[Ints]:
-    """Classes of events: at one onset, in one half bar, on one staff, and in bars of one rhythm."""
+def _context_pools(tops: Lines) -> Features:
     bar = tops.score.bars.index_at(tops.onset)
-    half_bar = 2 * bar + (2 * tops.since_downbeat >= tops.bar_length)
     staff_bar = classes_of(blend(bar, tops.line))
     rhythm = np.zeros(staff_bar.max() + 1, np.uint64)
     np.add.at(rhythm, staff_bar, blend(tops.since_downbeat))
-    return [classes_of(key) for key in (tops.onset, half_bar, tops.line, rhythm[staff_bar])]
-
-
-def _table(columns: list[np.ndarray]) -> Tensor:
-    return torch.from_numpy(np.array(columns, np.float32).clip(-5, 5).T.copy())
+    keys = {
+        "onset": tops.onset,
+        "half bar": 2 * bar + (2 * tops.since_downbeat >= tops.bar_length),
+        "staff": tops.line,
+        "bars of one rhythm": rhythm[staff_bar],
+    }
+    return {name: classes_of(key) for name, key in keys.items()}

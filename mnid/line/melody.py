@@ -1,131 +1,171 @@
-"""Features of each note of a line: its metre, rhythm and intervals, and what repeats around it."""
+"""Features of each note of a line: its metre, rhythm and intervals, and what repeats around it.
+
+A signed number in a name counts notes from this one, so "gap -1" leads up to it.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from scoreio.arrays import Ints
+from scoreio.arrays import Features, Ints, prefixed
 from scoreio.lines import Aspect, Lines, blend, classes_of
 
+# Inverting a melody negates the features whose names start with this, and no others.
+SIGNED = "signed"
+
+
+class Window(NamedTuple):
+    """So many notes before and after a note, compared in one aspect."""
+
+    aspect: Aspect
+    before: int
+    after: int
+
+    def __str__(self) -> str:
+        return f"{self.aspect} -{self.before}..+{self.after}"
+
+    def classes(self, lines: Lines) -> Ints:
+        """Equal for notes at the same place in repeats of one figure."""
+        here = np.arange(len(lines))
+        keys = lines.keys(self.aspect, here - self.before, here + self.after)
+        # Rhythm alone says little unless it falls alike in the bar.
+        return classes_of(blend(keys, lines.since_downbeat) if self.aspect == "rhythm" else keys)
+
+
 _EITHER_SIDE = ((0, 3), (0, 6), (3, 0), (6, 0))
-# (aspect, notes before, notes after): the neighbourhoods whose repeats are counted.
-_COUNTED: tuple[tuple[Aspect, int, int], ...] = (
-    *(("figure", 0, n) for n in (1, 2, 4, 7, 15)),
-    *(("figure", n, 0) for n in (1, 2, 4, 7, 15)),
-    *(("gesture", *sides) for sides in _EITHER_SIDE),
-    *(("rhythm", *sides) for sides in _EITHER_SIDE),
-    ("melody", 2, 2),
+_COUNTED = (
+    *(Window("figure", 0, n) for n in (1, 2, 4, 7, 15)),
+    *(Window("figure", n, 0) for n in (1, 2, 4, 7, 15)),
+    *(Window("gesture", *sides) for sides in _EITHER_SIDE),
+    *(Window("rhythm", *sides) for sides in _EITHER_SIDE),
+    Window("melody", 2, 2),
 )
-_DESCRIBED: tuple[tuple[Aspect, int, int], ...] = (
-    ("figure", 1, 1),
-    ("figure", 0, 4),
-    ("figure", 4, 0),
-    ("gesture", 3, 3),
-)
-# The neighbourhoods whose repeats share their state in the network.
-POOLED: tuple[tuple[Aspect, int, int], ...] = (
-    ("figure", 0, 3),
-    ("figure", 3, 0),
-    ("figure", 1, 1),
-    ("figure", 3, 3),
-    ("figure", 8, 8),
-    ("gesture", 2, 2),
-    ("gesture", 0, 6),
-    ("gesture", 6, 0),
-    ("rhythm", 3, 3),
+_DESCRIBED = (*(Window("figure", *x) for x in ((1, 1), (0, 4), (4, 0))), Window("gesture", 3, 3))
+_POOLED = (
+    *(Window("figure", *sides) for sides in ((0, 3), (3, 0), (1, 1), (3, 3), (8, 8))),
+    *(Window("gesture", *sides) for sides in ((2, 2), (0, 6), (6, 0))),
+    Window("rhythm", 3, 3),
 )
 
 
-def neighbourhood_classes(lines: Lines, aspect: Aspect, before: int, after: int) -> Ints:
-    """Equal for notes at the same place in repeats of one figure."""
-    here = np.arange(len(lines))
-    keys = lines.keys(aspect, here - before, here + after)
-    # Rhythm alone says little unless it falls alike in the bar.
-    return classes_of(blend(keys, lines.since_downbeat) if aspect == "rhythm" else keys)
+def melody_features(lines: Lines) -> Features:
+    return {
+        **prefixed(SIGNED, _direction(lines)),
+        **_metre(lines),
+        **_motion(lines),
+        **_sequences(lines),
+        **_repetition(lines),
+    }
 
 
-def metre_features(lines: Lines) -> list[np.ndarray]:
+def repeat_pools(lines: Lines) -> Features:
+    """The repeats that share their state in the network."""
+    return {str(window): window.classes(lines) for window in _POOLED}
+
+
+def _at(values: np.ndarray, offset: int) -> np.ndarray:
+    return np.roll(values, -offset)
+
+
+def _direction(lines: Lines) -> Features:
+    features = {f"interval {at:+}": np.tanh(_at(lines.step, at) / 3) for at in range(2, -4, -1)}
+    for name, size in {"step": 1, "third": 2}.items():
+        signed = np.sign(lines.step) * (np.abs(lines.step) == size)
+        features |= {f"{name} {at:+}": _at(signed, at) for at in (0, -1)}
+    return features
+
+
+def _metre(lines: Lines) -> Features:
     """Where each note falls in its bar and in the piece."""
     score, offset, bar = lines.score, lines.since_downbeat, lines.bar_length
     beat = score.bars.beat_crotchets()[score.bars.index_at(lines.onset)] * score.ticks_per_crotchet
     phase = offset / bar
     bars_in = (lines.onset - score.onset[0]) / bar
-    return [
-        offset == 0,
-        2 * offset == bar,
-        *(offset * parts % beat == 0 for parts in (1, 2)),
-        offset + lines.gap == bar,
-        offset + lines.gap > bar,
-        (offset + lines.gap) % beat == 0,
-        np.sin(2 * np.pi * phase),
-        np.cos(2 * np.pi * phase),
-        phase,
-        np.log2(bar / lines.usual_gap) / 2 - 1,
-        np.exp(-bars_in / 2),
-        np.exp(-bars_in / 16),
-    ]
+    return {
+        "on downbeat": offset == 0,
+        "at half bar": 2 * offset == bar,
+        "on beat": offset % beat == 0,
+        "on half beat": 2 * offset % beat == 0,
+        "next on downbeat": offset + lines.gap == bar,
+        "next past downbeat": offset + lines.gap > bar,
+        "next on beat": (offset + lines.gap) % beat == 0,
+        "sine of bar phase": np.sin(2 * np.pi * phase),
+        "cosine of bar phase": np.cos(2 * np.pi * phase),
+        "bar phase": phase,
+        "notes in a bar": np.log2(bar / lines.usual_gap) / 2 - 1,
+        "in first bars": np.exp(-bars_in / 2),
+        "in first section": np.exp(-bars_in / 16),
+    }
 
 
-def direction_features(lines: Lines) -> list[np.ndarray]:
-    """The intervals around each note. Inverting the melody negates these, and no others."""
-    columns = [np.tanh(np.roll(lines.step, back) / 3) for back in (-2, -1, 0, 1, 2, 3)]
-    for size in (1, 2):
-        signed = np.sign(lines.step) * (np.abs(lines.step) == size)
-        columns += [signed, np.roll(signed, 1)]
-    return columns
-
-
-def motion_features(lines: Lines) -> list[np.ndarray]:
+def _motion(lines: Lines) -> Features:
     """The rhythm, rests and sizes of intervals around each note."""
     gap = np.log2(np.minimum(lines.gap, 4 * lines.bar_length) / lines.usual_gap) / 2
     rest = np.clip(lines.gap - lines.duration, 0, 2 * lines.bar_length) / lines.usual_gap
-    columns = []
-    for back in (0, 1):
-        step, leap = np.roll(lines.step, back), np.roll(lines.leap, back)
-        columns += [np.abs(step) == size for size in (0, 1, 2)]
-        columns += [np.abs(leap) == 1, np.abs(leap) == 12, np.log1p(np.abs(step))]
-        columns += [np.roll(x, back) for x in (lines.is_last, rest > 0, np.log1p(rest))]
-    columns += [np.roll(gap, back) for back in (-2, -1, 0, 1, 2, 3)]
-    columns += [lines.gap == np.roll(lines.gap, back) for back in (-1, 1)]
-    columns += [lines.pitch == np.roll(lines.pitch, back) for back in (-4, -3, -2, 2, 3, 4)]
-    return columns
+    step, leap = np.abs(lines.step), np.abs(lines.leap)
+    moves = {
+        "repeated note": step == 0,
+        "step": step == 1,
+        "third": step == 2,
+        "semitone": leap == 1,
+        "octave": leap == 12,
+        "interval size": np.log1p(step),
+        "end of line": lines.is_last,
+        "rest": rest > 0,
+        "rest length": np.log1p(rest),
+    }
+    return {
+        **{f"{name} {at:+}": _at(x, at) for at in (0, -1) for name, x in moves.items()},
+        **{f"gap {at:+}": _at(gap, at) for at in range(2, -4, -1)},
+        **{f"same gap {at:+}": lines.gap == _at(lines.gap, at) for at in (1, -1)},
+        **{f"same pitch {x:+}": lines.pitch == _at(lines.pitch, x) for x in (4, 3, 2, -2, -3, -4)},
+    }
 
 
-def sequence_features(lines: Lines) -> list[np.ndarray]:
+def _sequences(lines: Lines) -> Features:
     """Whether the line does the same half a bar, or one, two or four bars, earlier and later."""
     here = np.arange(len(lines))
     clock = lines.onset + lines.line * (np.ptp(lines.onset) + 8 * lines.bar_length.max())
     gesture, figure = lines.keys("gesture", here, here + 2), lines.keys("figure", here, here + 2)
-    columns = []
+    features = {}
     for half_bars in (-8, -4, -2, -1, 1, 2, 4, 8):
         wanted = clock + lines.bar_length * half_bars // 2
         other = np.minimum(np.searchsorted(clock, wanted), len(lines) - 1)
         found = clock[other] == wanted
         same = (lines.gap[other] == lines.gap, gesture[other] == gesture, figure[other] == figure)
-        columns += [found * np.mean(same, axis=0), found & (lines.pitch[other] == lines.pitch)]
+        there = {
+            "same figure": found * np.mean(same, axis=0),
+            "same pitch": found & (lines.pitch[other] == lines.pitch),
+        }
         if abs(half_bars) == 2:
-            columns.append(np.log1p(np.abs(other - here)) / 2)
-    return columns
+            there["notes between"] = np.log1p(np.abs(other - here)) / 2
+        features |= prefixed(f"{half_bars:+} half bars:", there)
+    return features
 
 
-def repetition_features(lines: Lines) -> list[np.ndarray]:
+def _repetition(lines: Lines) -> Features:
     """How often, how widely and in how many keys the figures around each note occur."""
-    columns = []
-    for neighbourhood in _COUNTED:
-        figure = neighbourhood_classes(lines, *neighbourhood)
-        columns.append(np.log1p(np.bincount(figure, lines.novelty)[figure]) / 2)
+    features = {}
+    for window in _COUNTED:
+        figure = window.classes(lines)
+        features[f"{window}: count"] = (
+            np.log1p(np.bincount(figure, lines.repeat_weight)[figure]) / 2
+        )
     start, span = lines.onset.min(), np.ptp(lines.onset) + 1
     bars_in = (lines.onset - start) / lines.bar_length
-    for neighbourhood in _DESCRIBED:
-        figure = neighbourhood_classes(lines, *neighbourhood)
+    for window in _DESCRIBED:
+        figure = window.classes(lines)
         first = np.full(figure.max() + 1, np.inf)
         np.minimum.at(first, figure, bars_in)
-        columns += [
-            np.log(_distinct(figure, lines.pitch % 12)) / 2,
-            _distinct(figure, lines.line // 2) > 1,
-            _distinct(figure, (lines.onset - start) * 16 // span) / 8,
-            np.exp(-first[figure] / 8),
-            np.log(_mode_share(figure, lines.since_downbeat)) / 2,
-        ]
-    return columns
+        described = {
+            "keys": np.log(_distinct(figure, lines.pitch % 12)) / 2,
+            "in several staves": _distinct(figure, lines.line // 2) > 1,
+            "spread": _distinct(figure, (lines.onset - start) * 16 // span) / 8,
+            "first heard early": np.exp(-first[figure] / 8),
+            "on its usual beat": np.log(_mode_share(figure, lines.since_downbeat)) / 2,
+        }
+        features |= prefixed(f"{window}:", described)
+    return features
 
 
 def _distinct(figure: Ints, value: Ints) -> Ints:

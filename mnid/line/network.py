@@ -3,23 +3,24 @@
 from typing import Annotated, NamedTuple
 
 import torch
-from msgspec import Meta
+from msgspec import Meta, field
 from torch import Tensor, nn
 from torch.nn import functional
 
-from mnid.line.inputs import EVENT_FEATURES, NOTE_FEATURES, POOLS, LineInput
+from mnid.line.inputs import InputNames, LineInput
+from mnid.line.lstm import PaddedLstm
 from mnid.training.settings import Count, Settings, Share
 
 
 class LineShape(Settings, frozen=True):
-    """The sizes of a line network, and of the hidden layer of the judges that follow it."""
+    """The sizes of a line network, and of the hidden layer of the scorers that follow it."""
 
     width: Annotated[int, Meta(ge=2, multiple_of=2)] = 64
     blocks: Count = 2
     pool_width: Count = 10
     embedding: Count = 16
     dropout: Share = 0.1
-    judge_width: Count = 32
+    scorer_width: Count = field(default=32, name="judge_width")
 
 
 class LineExample(NamedTuple):
@@ -48,21 +49,21 @@ def _group_means(values: Tensor, group: Tensor) -> Tensor:
 class _Block(nn.Module):
     """Reads along each staff, then shares evidence between repeats and between staves."""
 
-    def __init__(self, shape: LineShape) -> None:
+    def __init__(self, shape: LineShape, pools: int) -> None:
         super().__init__()
         width, pool_width = shape.width, shape.pool_width
         self.before_line, self.before_pool = nn.LayerNorm(width), nn.LayerNorm(width)
-        self.along_line = nn.LSTM(width, width // 2, bidirectional=True)
-        self.to_pools = nn.Linear(width, POOLS * pool_width)
+        self.along_line = PaddedLstm(width, width // 2, bidirectional=True)
+        self.to_pools = nn.Linear(width, pools * pool_width)
         self.mix = nn.Sequential(
-            nn.Linear(width + POOLS * pool_width, width), nn.ReLU(), nn.Linear(width, width)
+            nn.Linear(width + pools * pool_width, width), nn.ReLU(), nn.Linear(width, width)
         )
         self.dropout = nn.Dropout(shape.dropout)
 
-    def forward(self, state: Tensor, repeats: Tensor) -> Tensor:
+    def forward(self, state: Tensor, pools: Tensor) -> Tensor:
         state = state + self.dropout(self.along_line(self.before_line(state))[0])
         own = self.before_pool(state)
-        group = repeats.flatten()
+        group = pools.flatten()
         shared = _group_means(self.to_pools(own).float().view(len(group), -1), group)
         shared = shared.index_select(0, group).view(len(own), -1)
         return state + self.dropout(self.mix(torch.cat((own, shared), dim=1)))
@@ -71,24 +72,27 @@ class _Block(nn.Module):
 class LineNetwork(nn.Module):
     """Gives three logits for each written note, and an embedding in which a motif's notes agree."""
 
-    def __init__(self, shape: LineShape) -> None:
+    def __init__(self, shape: LineShape, inputs: InputNames) -> None:
         super().__init__()
+        self.shape = shape
+        self.inputs = {part: list(inputs[part]) for part in ("notes", "events", "pools")}
+        notes, events, pools = map(len, self.inputs.values())
         width, half = shape.width, shape.width // 2
-        self.read_note = nn.Sequential(nn.Linear(NOTE_FEATURES, half), nn.ReLU())
+        self.read_note = nn.Sequential(nn.Linear(notes, half), nn.ReLU())
         self.read_event = nn.Sequential(
-            nn.Linear(EVENT_FEATURES + 2 * half, width), nn.ReLU(), nn.Linear(width, width)
+            nn.Linear(events + 2 * half, width), nn.ReLU(), nn.Linear(width, width)
         )
-        self.blocks = nn.ModuleList(_Block(shape) for _ in range(shape.blocks))
+        self.blocks = nn.ModuleList(_Block(shape, pools) for _ in range(shape.blocks))
         self.norm = nn.LayerNorm(width)
         self.label = nn.Sequential(nn.Linear(width + half, width), nn.ReLU(), nn.Linear(width, 3))
         self.embed = nn.Linear(width, shape.embedding)
 
     def forward(self, inputs: LineInput) -> tuple[Tensor, Tensor]:
-        notes = self.read_note(inputs.note_features).float()
+        notes = self.read_note(inputs.notes).float()
         chords = notes.index_select(0, inputs.top_note), _group_means(notes, inputs.event_of_note)
-        state = self.read_event(torch.cat((inputs.event_features, *chords), dim=1)).float()
+        state = self.read_event(torch.cat((inputs.events, *chords), dim=1)).float()
         for block in self.blocks:
-            state = block(state, inputs.repeats)
+            state = block(state, inputs.pools)
         state = self.norm(state).index_select(0, inputs.event_of_note)
         return self.label(torch.cat((state, notes), dim=1)).float(), self.embed(state).float()
 

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from mnid.checkpoint import Checkpoint
+from mnid.checkpoint import load_weights
 from mnid.midibert.model import MOTIF, OTHER, PADDING, UNUSED, MidiBertConfig, MidiBertForNotes
 from mnid.midibert.tokens import (
     HIGHEST_PITCH,
@@ -21,6 +21,7 @@ from mnid.midibert.tokens import (
 from mnid.models import ENCODER, MidiBertModel
 from mnid.network import NetworkFilter, NoteNetwork
 from scoreio.arrays import Ints, Mask
+from scoreio.checkpoint import Checkpoint
 from scoreio.score import Score
 
 _OCTAVE_MOVES, _OCTAVE_CHANCES = (12, -12, 0), (0.25, 0.375, 0.375)
@@ -38,7 +39,8 @@ class MidiBertNetwork(NoteNetwork):
         self.transformer = MidiBertForNotes(MidiBertConfig(**model.sizes()))
 
     def start_from(self, checkpoint: Checkpoint) -> None:
-        checkpoint.restore(self.transformer.midibert if checkpoint.header.kind == ENCODER else self)
+        part = self.transformer.midibert if checkpoint.header.kind == ENCODER else self
+        load_weights(part, checkpoint.arrays, checkpoint.path)
 
     def examples(
         self, score: Score, labels: Mask, generator: np.random.Generator

@@ -17,7 +17,7 @@ FORMAT_VERSION = 1
 PROCEDURES = {
     "note-filter": "pipelines.training.note_filter:NoteFilterProcedure",
     "pre-training": "pipelines.training.pre_training:PreTrainingProcedure",
-    "learned": "pipelines.learned.training:LearnedProcedure",
+    "learned": "pipelines.training.line.procedure:LearnedProcedure",
 }
 
 

@@ -10,7 +10,6 @@ import numpy as np
 import torch
 
 from mnid.checkpoint import (
-    Checkpoint,
     checkpoint_paths,
     fold_path,
     load_checkpoint,
@@ -27,6 +26,7 @@ from mnid.training.settings import FitSettings, Hardware, Settings, Share
 from pipelines.datasets import Piece
 from pipelines.training.folds import Split
 from scoreio.arrays import Mask
+from scoreio.checkpoint import Checkpoint
 from scoreio.errors import ParameterError
 from scoreio.files import write_whole
 from scoreio.score import Score

@@ -5,12 +5,12 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from rpd.learned.passages import Evidence, Passages
-from scoreio.arrays import Floats, ranges
+from rpd.learned.evidence import Evidence
+from rpd.melody.passages import Passages
+from rpd.melody.similarity import MOST_NOTES
+from scoreio.arrays import Features, prefixed, ranges
 from scoreio.lines import Aspect, classes_of
 
-# The bit-parallel comparison of two passages needs them to fit in a 64-bit word.
-MOST_NOTES = 48
 _MOST_BARS = 12
 _PASSAGES_PER_NOTE = 1.75
 _LEAST_BOUNDARY = 0.004
@@ -20,47 +20,44 @@ _ASPECTS: tuple[Aspect, ...] = ("figure", "gesture", "rhythm")
 
 
 @dataclass(frozen=True, eq=False)
-class Candidates:
-    """The most plausible passages, in order of their last notes, with a row of features each.
+class CandidatePassages:
+    """The most plausible passages, in order of their last notes.
 
-    The answer is each one's overlap with a true occurrence, and that to the powers 2 and 4.
+    The scorer gives each one's overlap with a true occurrence, and that to the powers 2 and 4.
     """
 
-    JUDGE: ClassVar[str] = "passage"
+    SCORER: ClassVar[str] = "passage"
 
     evidence: Evidence
     passages: Passages
-    features: Floats
 
     @classmethod
     def of(cls, evidence: Evidence) -> Self:
-        passages = _propose(evidence)
-        plausibility = _prior(evidence, passages)
-        columns = [
-            plausibility / 4,
-            *_boundaries(evidence, passages),
-            *_rivalry(passages, np.exp(plausibility)),
-            *passages.traits(),
-            *_repeats(evidence, passages, plausibility),
-            *_neighbours(passages),
-        ]
-        return cls(evidence, passages, np.array(columns, np.float32).T)
+        lines = evidence.lines
+        starts = np.flatnonzero(evidence.first >= _LEAST_BOUNDARY)
+        ends = np.flatnonzero(evidence.last >= _LEAST_BOUNDARY)
+        earliest = np.maximum(ends - MOST_NOTES + 1, np.searchsorted(lines.line, lines.line[ends]))
+        low, high = np.searchsorted(starts, earliest), np.searchsorted(starts, ends)
+        passages = Passages(lines, starts[ranges(low, high)], np.repeat(ends, high - low))
+        likely = passages.mean(evidence.inside) >= _LEAST_MEMBERSHIP
+        passages = passages[likely & (passages.span <= _MOST_BARS * passages.bar_length)]
+        best = np.argsort(-_plausibility(evidence, passages), kind="stable")
+        return cls(evidence, passages[np.sort(best[: int(_PASSAGES_PER_NOTE * len(lines)) + 500])])
+
+    def features(self) -> Features:
+        evidence, passages = self.evidence, self.passages
+        plausibility = _plausibility(evidence, passages)
+        return {
+            "plausibility": plausibility / 4,
+            **_boundaries(evidence, passages),
+            **_rivalry(passages, np.exp(plausibility)),
+            **passages.traits(),
+            **_repeats(evidence, passages, plausibility),
+            **_neighbours(passages),
+        }
 
 
-def _propose(evidence: Evidence) -> Passages:
-    lines = evidence.lines
-    starts = np.flatnonzero(evidence.first >= _LEAST_BOUNDARY)
-    ends = np.flatnonzero(evidence.last >= _LEAST_BOUNDARY)
-    earliest = np.maximum(ends - MOST_NOTES + 1, np.searchsorted(lines.line, lines.line[ends]))
-    low, high = np.searchsorted(starts, earliest), np.searchsorted(starts, ends)
-    passages = Passages(lines, starts[ranges(low, high)], np.repeat(ends, high - low))
-    likely = passages.mean(evidence.inside) >= _LEAST_MEMBERSHIP
-    passages = passages[likely & (passages.span <= _MOST_BARS * lines.bar_length[passages.first])]
-    best = np.argsort(-_prior(evidence, passages), kind="stable")
-    return passages[np.sort(best[: int(_PASSAGES_PER_NOTE * len(lines)) + 500])]
-
-
-def _prior(evidence: Evidence, passages: Passages) -> np.ndarray:
+def _plausibility(evidence: Evidence, passages: Passages) -> np.ndarray:
     """About the log-probability of each passage, if its notes' outputs were independent."""
     first, last = evidence.first[passages.first], evidence.last[passages.last]
     unbroken = passages.total(np.log1p(-evidence.first) + np.log1p(-evidence.last))
@@ -72,60 +69,73 @@ def _logit(probability: np.ndarray) -> np.ndarray:
     return np.log(probability / (1 - probability)) / 3
 
 
-def _boundaries(evidence: Evidence, passages: Passages) -> list[np.ndarray]:
+def _boundaries(evidence: Evidence, passages: Passages) -> Features:
     """The line model's outputs at both ends, just outside them, and at their strongest within."""
     first, last = passages.first, passages.last
-    columns = []
-    for values in (evidence.inside, evidence.first, evidence.last):
+    places = {
+        "first note": first,
+        "last note": last,
+        "second note": first + 1,
+        "last note but one": last - 1,
+        "note before": first - 1,
+        "note after": (last + 1) % len(evidence.lines),
+    }
+    features = {}
+    outputs = {"inside": evidence.inside, "start": evidence.first, "end": evidence.last}
+    for output, values in outputs.items():
         logits = _logit(values)
-        columns += [logits[first], logits[last], logits[first + 1], logits[last - 1]]
-        columns += [logits[first - 1], logits[(last + 1) % len(logits)]]
-    for values in (np.roll(evidence.first, -1), evidence.last):
-        columns.append(np.log(passages.total(values, ends=0) + 0.01) / 2)
-        columns.append(_logit(passages.reduce(np.maximum, values, ends=0)))
-    columns.append(_logit(passages.mean(evidence.inside)))
-    columns.append(_logit(passages.reduce(np.minimum, evidence.inside)))
-    return columns
+        features |= {f"{output} at {note}": logits[at] for note, at in places.items()}
+    for output, values in {"start": np.roll(evidence.first, -1), "end": evidence.last}.items():
+        features[f"total {output} within"] = np.log(passages.total(values, ends=0) + 0.01) / 2
+        features[f"best {output} within"] = _logit(passages.reduce(np.maximum, values, ends=0))
+    features["mean inside"] = _logit(passages.mean(evidence.inside))
+    features["least inside"] = _logit(passages.reduce(np.minimum, evidence.inside))
+    return features
 
 
-def _rivalry(passages: Passages, weight: np.ndarray) -> list[np.ndarray]:
+def _rivalry(passages: Passages, weight: np.ndarray) -> Features:
     """Each passage's share of the weight of those that start with it, end with it, or cross it."""
     count = len(passages.lines) + 1
     weight = weight + 1e-9
     starting = np.bincount(passages.first, weight, count)
     ending = np.bincount(passages.last + 1, weight, count)
-    crossing = np.maximum(passages.mean(np.cumsum(starting - ending)), weight)
-    rivals = starting[passages.first], ending[passages.last + 1], crossing
-    return [np.log(weight / total + 1e-3) / 3 for total in rivals]
+    rivals = {
+        "share of its start": starting[passages.first],
+        "share of its end": ending[passages.last + 1],
+        "share of its notes": np.maximum(passages.mean(np.cumsum(starting - ending)), weight),
+    }
+    return {name: np.log(weight / total + 1e-3) / 3 for name, total in rivals.items()}
 
 
-def _repeats(evidence: Evidence, passages: Passages, plausibility: np.ndarray) -> list[np.ndarray]:
+def _repeats(evidence: Evidence, passages: Passages, plausibility: np.ndarray) -> Features:
     """The evidence for the passages that are the same figure, gesture or rhythm."""
-    novelty = passages.novelty
-    shared = (
-        plausibility / 4,
-        _logit(evidence.first[passages.first]),
-        _logit(evidence.last[passages.last]),
-    )
-    columns = []
+    weight = passages.repeat_weight
+    shared = {
+        "mean plausibility": plausibility / 4,
+        "mean start": _logit(evidence.first[passages.first]),
+        "mean end": _logit(evidence.last[passages.last]),
+    }
+    features = {}
     for aspect in _ASPECTS:
         kind = classes_of(passages.keys(aspect))
-        count = np.bincount(kind, novelty)[kind]
-        columns.append(np.log(count) / 2)
-        columns.append(np.log(np.bincount(kind, novelty * np.exp(plausibility))[kind] + 1e-3) / 3)
-        columns += [np.bincount(kind, novelty * value)[kind] / count for value in shared]
-    return columns
+        count = np.bincount(kind, weight)[kind]
+        total = np.bincount(kind, weight * np.exp(plausibility))[kind]
+        own = {"count": np.log(count) / 2, "total plausibility": np.log(total + 1e-3) / 3}
+        own |= {name: np.bincount(kind, weight * x)[kind] / count for name, x in shared.items()}
+        features |= prefixed(f"same {aspect}:", own)
+    return features
 
 
-def _neighbours(passages: Passages) -> list[np.ndarray]:
+def _neighbours(passages: Passages) -> Features:
     """Whether a passage is repeated at once, or is itself a shorter figure played twice."""
     lines, first, last, size = passages.lines, passages.first, passages.last, passages.size
-    columns = []
+    shifts = {"before": -size, "after": size, "elided before": 1 - size, "elided after": size - 1}
+    features = {}
     for aspect in _ASPECTS:
         own = passages.keys(aspect)
-        for shift in (-size, size, 1 - size, size - 1):
-            columns.append(lines.keys(aspect, first + shift, last + shift) == own)
-        for period in (1, 2, size // 2):
-            head = lines.keys(aspect, first, last - period)
-            columns.append((head == lines.keys(aspect, first + period, last)) & (size > 3))
-    return columns
+        for where, shift in shifts.items():
+            features[f"{aspect} {where}"] = lines.keys(aspect, first + shift, last + shift) == own
+        for name, period in {"1": 1, "2": 2, "half": size // 2}.items():
+            head, tail = (lines.keys(aspect, first + x, last - period + x) for x in (0, period))
+            features[f"{aspect} has period {name}"] = (head == tail) & (size > 3)
+    return features

@@ -1,120 +1,135 @@
-"""Step 3: take each seed back to the score, and ask which passages are its occurrences."""
+"""Step 3: take each cluster back to the score, and ask which passages are its occurrences."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
 import numpy as np
 
-from rpd.learned.figures import Figures, distance_to
-from rpd.learned.likeness import ALPHABETS
-from rpd.learned.seeds import Seeds, plant_seeds
-from scoreio.arrays import Floats, Ints
+from rpd.learned.clusters import Clusters
+from rpd.learned.segments import Segmentation, distance_to
+from rpd.melody.passages import Passages
+from rpd.melody.similarity import ALPHABETS
+from scoreio.arrays import Features, Floats, Ints
 from scoreio.lines import classes_of
 
-# A passage is worth asking about if it passes either, or overlaps one of the seed's segments.
+# A passage is worth asking about if it passes either, or overlaps one of the cluster's segments.
 _LEAST_COSINE = 0.65
 _LEAST_IN_COMMON = 0.7
-_FIGURES_AT_A_TIME = 512
+# These keep memory flat.
+_PASSAGES_AT_A_TIME, _FIGURES_AT_A_TIME = 4096, 512
 
 
 @dataclass(frozen=True, eq=False)
 class Memberships:
-    """Pairs of a ``seed`` and a ``passage`` of the shortlist, in that order.
+    """Pairs of a ``cluster`` and a ``passage`` of the shortlist, in that order.
 
-    The answer is the passage's overlap with a true occurrence of the seed's motif, and that to the
-    powers 2 and 4. So a seed can gain occurrences, lose some, and mend the boundaries of others.
+    The scorer gives the passage's overlap with a true occurrence of the cluster's motif, and that
+    to the powers 2 and 4. So a cluster can gain occurrences, lose some, and mend others' ends.
     """
 
-    JUDGE: ClassVar[str] = "member"
+    SCORER: ClassVar[str] = "member"
 
-    figures: Figures
-    seeds: Seeds
-    seed: Ints
+    clusters: Clusters
+    cluster: Ints
     passage: Ints
-    features: Floats
+    columns: Features
 
     @classmethod
-    def of(cls, figures: Figures, pair_answers: Floats) -> Self:
-        similarity = np.eye(len(figures))
-        left, right = np.triu_indices(len(figures), 1)
-        similarity[left, right] = similarity[right, left] = pair_answers[:, 0]
-        seeds = plant_seeds(similarity, figures.weight)
-        seed_weight = seeds.members @ figures.weight
-        figure_share = seeds.members * figures.weight / seed_weight[:, None]
-        segment_share = figure_share @ figures.member_share
+    def in_blocks(cls, clusters: Clusters) -> Iterator[Self]:
+        """The pairs for one stretch of the shortlist after another."""
+        count = len(clusters.segmentation.shortlist)
+        for block in np.array_split(np.arange(count), -(-count // _PASSAGES_AT_A_TIME)):
+            yield cls._of(clusters, block)
 
-        shortlist, kind = figures.shortlist, figures.shortlist_figure
-        mean, most = _likeness_to_seeds(figures, figure_share)
-        cosines = figures.directions @ shortlist.directions(figures.evidence.embedding).T
-        cosine, covered = figure_share @ cosines, _spread(figures, seeds.members)
-        close = (cosine > _LEAST_COSINE) | (most[:, kind, 0] > _LEAST_IN_COMMON)
-        seed, passage = pair = np.nonzero((covered > 0) | close)
+    @classmethod
+    def _of(cls, clusters: Clusters, block: Ints) -> Self:
+        segmentation, members = clusters.segmentation, clusters.nodes.members
+        passages, share = segmentation.shortlist[block], clusters.segment_share
+        _, examples, kind = np.unique(segmentation.shortlist_figure[block], True, True)
+        names, mean, best = _similarity(clusters, passages[examples])
+        cosines = segmentation.figure_directions @ segmentation.shortlist_directions[block].T
+        in_figures = _in_figures(segmentation, passages)
+        cosine, covered = clusters.figure_share @ cosines, members @ in_figures
+        close = (cosine > _LEAST_COSINE) | (best[0][:, kind] > _LEAST_IN_COMMON)
+        cluster, passage = pair = np.nonzero((covered > 0) | close)
 
-        figure = np.full(len(shortlist), -1)
-        figure[figures.segment] = figures.figure
-        log_size = np.log(shortlist.size)
-        of_passages = [
-            *np.log(figures.quality + 1e-3).T,
-            figure >= 0,
-            log_size,
-            shortlist.mean(figures.evidence.inside),
-            *_spread(figures, np.ones((1, len(figures)))),
-        ]
-        of_seeds = [np.log(seed_weight), segment_share @ figures.quality[figures.segment, 1]]
-        of_both = [
-            cosine,
-            np.array([cosines[members].max(axis=0) for members in seeds.members]),
-            covered,
-            _spread(figures, figure_share @ similarity),
-            seeds.members[:, figure] & (figure >= 0),
-            np.log1p(
-                [distance_to(figures.segments.time[s > 0], shortlist.time) for s in segment_share]
-            ),
-            log_size - (segment_share @ log_size[figures.segment])[:, None],
-            *_agreement(figures, segment_share),
-        ]
-        columns = [
-            *(column[passage] for column in of_passages),
-            *(column[seed] for column in of_seeds),
-            *(table[pair] for table in of_both),
-        ]
-        tables = (
-            mean[seed, kind[passage]],
-            most[seed, kind[passage]],
-            np.array(columns, np.float32).T,
-        )
-        return cls(figures, seeds, seed, passage, np.concatenate(tables, axis=1))
+        figure = np.full(len(segmentation.shortlist), -1)
+        figure[segmentation.segment] = segmentation.figure
+        figure, quality = figure[block], np.log(segmentation.quality[block] + 1e-3)
+        segments, log_size = segmentation.segments, np.log(passages.size)
+        of_passages = {
+            **{f"quality {power}": x for power, x in zip((1, 2, 4), quality.T, strict=True)},
+            "is a segment": figure >= 0,
+            "size": log_size,
+            "inside": passages.mean(segmentation.evidence.inside),
+            "notes in any segment": in_figures.sum(axis=0),
+        }
+        of_clusters = {
+            "cluster weight": np.log(clusters.weight),
+            "cluster quality": share @ segmentation.quality[segmentation.segment, 1],
+        }
+        of_both = {
+            "mean cosine": cosine,
+            "best cosine": np.array([cosines[each].max(axis=0) for each in members]),
+            "notes in the cluster": covered,
+            "affinity of its notes": clusters.figure_share @ clusters.affinity @ in_figures,
+            "is in the cluster": members[:, figure] & (figure >= 0),
+            "distance": np.log1p([distance_to(segments.time[x > 0], passages.time) for x in share]),
+            "size against the cluster": log_size - (share @ np.log(segments.size))[:, None],
+            **_agreement(clusters, passages),
+        }
+        at = cluster * len(examples) + kind[passage]
+        columns = {
+            **{f"mean {name}": x.take(at) for name, x in zip(names, mean, strict=True)},
+            **{f"best {name}": x.take(at) for name, x in zip(names, best, strict=False)},
+            **{name: column[passage] for name, column in of_passages.items()},
+            **{name: column[cluster] for name, column in of_clusters.items()},
+            **{name: table[pair] for name, table in of_both.items()},
+        }
+        return cls(clusters, cluster, block[passage], columns)
+
+    def features(self) -> Features:
+        return self.columns
 
 
-def _likeness_to_seeds(figures: Figures, figure_share: np.ndarray) -> tuple[Floats, Floats]:
-    """For each seed and figure of the shortlist: the mean likeness, and the best subsequences."""
-    used = np.flatnonzero(figure_share.any(axis=0))
-    share = figure_share[:, used].astype(np.float32)
-    examples = np.unique(figures.shortlist_figure, return_index=True)[1]
+def _similarity(clusters: Clusters, passages: Passages) -> tuple[list[str], Floats, Floats]:
+    """By measure, cluster and passage: the mean over its figures, and the best subsequences."""
+    segmentation, used = clusters.segmentation, np.flatnonzero(clusters.figure_share.any(axis=0))
+    share = clusters.figure_share[:, used].astype(np.float32)
     means, bests = [], []
-    for some in np.array_split(examples, len(examples) // _FIGURES_AT_A_TIME + 1):
-        measures = figures.likeness.between(figures.models[used], figures.shortlist[some])
-        common = measures[..., :ALPHABETS].copy()
-        means.append(np.tensordot(share, measures, 1))
-        bests.append([common[row > 0].max(axis=0) for row in share])
-    return np.concatenate(means, axis=1), np.concatenate(bests, axis=1)
+    for some in np.array_split(np.arange(len(passages)), len(passages) // _FIGURES_AT_A_TIME + 1):
+        names, measures = segmentation.similarity.between(segmentation.models[used], passages[some])
+        means.append(share @ measures)
+        common = measures[: len(ALPHABETS)]
+        bests.append(np.stack([common[:, row > 0].max(axis=1) for row in share], axis=1))
+    return names, np.concatenate(means, axis=2), np.concatenate(bests, axis=2)
 
 
-def _spread(figures: Figures, values: np.ndarray) -> np.ndarray:
-    """Give each segment's notes its figure's value, and average over the shortlist's passages."""
-    segments = figures.segments
-    of_notes = np.zeros((len(segments.lines), len(values)))
-    of_notes[segments.places()] = values.T[np.repeat(figures.figure, segments.size)]
-    return figures.shortlist.mean(of_notes).T
+def _in_figures(segmentation: Segmentation, passages: Passages) -> np.ndarray:
+    """For each figure and passage, the share of the passage's notes in the figure's segments."""
+    segments, none = segmentation.segments, segmentation.figure_count
+    figure = np.full(len(segments.lines), none)
+    figure[segments.places()] = np.repeat(segmentation.figure, segments.size)
+    cell = figure[passages.places()] * len(passages) + passages.owners()
+    notes = np.bincount(cell, minlength=(none + 1) * len(passages)).reshape(none + 1, -1)
+    return notes[:none] / passages.size
 
 
-def _agreement(figures: Figures, segment_share: np.ndarray) -> list[np.ndarray]:
-    """The share of each seed with each passage's length, place in the bar, and figure."""
-    shortlist = figures.shortlist
-    beats = (shortlist.lines.since_downbeat[end] for end in (shortlist.first, shortlist.last))
-    tables = []
-    for kind in map(classes_of, (shortlist.span, *beats, figures.shortlist_figure)):
-        shares = np.zeros((kind.max() + 1, len(segment_share)))
-        np.add.at(shares, kind[figures.segment], segment_share.T)
-        tables.append(shares[kind].T)
-    return tables
+def _agreement(clusters: Clusters, passages: Passages) -> Features:
+    """The share of each cluster with each passage's length, place in the bar, and figure."""
+    segments, since_downbeat = clusters.segmentation.segments, passages.lines.since_downbeat
+    both = Passages.join([segments, passages])
+    kinds = {
+        "span": both.span,
+        "first beat": since_downbeat[both.first],
+        "last beat": since_downbeat[both.last],
+        "figure": both.keys("figure"),
+    }
+    features = {}
+    for name, values in kinds.items():
+        kind = classes_of(values)
+        of_segments, count = kind[: len(segments)], kind.max() + 1
+        shares = np.array([np.bincount(of_segments, x, count) for x in clusters.segment_share])
+        features[f"share with its {name}"] = shares[:, kind[len(segments) :]]
+    return features

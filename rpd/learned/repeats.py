@@ -1,12 +1,12 @@
-"""Plain repetition, which the judges take for granted: they only ever met sonata movements."""
+"""Plain repetition, which the scorers take for granted: they only ever met sonata movements."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from rpd.learned.figures import Figures
-from rpd.learned.motif import Motif, covered
-from rpd.learned.passages import Passages
+from rpd.learned.ranked import RankedMotif, covered
+from rpd.learned.segments import Segmentation
+from rpd.melody.passages import Passages
 from scoreio.arrays import Ints
 from scoreio.lines import Keys, blend, classes_of
 
@@ -26,7 +26,7 @@ def really_repeats(passages: Passages) -> bool:
     if len(passages) < 2:
         return False
     lines, each = passages.lines, np.arange(len(passages))
-    place, owner = passages.places(), np.repeat(each, passages.size)
+    place, owner = passages.places(), passages.owners()
     fits = place + _FEWEST_NOTES - 1 <= passages.last[owner]
     place, owner = place[fits], owner[fits]
     uneven = passages.span != (passages.size - 1) * lines.gap[passages.first]
@@ -46,15 +46,15 @@ def _shared(keys: Keys, owner: Ints) -> Ints:
     return owner[distinct][np.bincount(kind)[kind] > 1]
 
 
-def leftover_repeats(figures: Figures, found: Sequence[Motif]) -> list[Motif]:
+def leftover_repeats(segmentation: Segmentation, found: Sequence[RankedMotif]) -> list[RankedMotif]:
     """The best exact repeats among the notes that no motif took.
 
     In a folk tune, a figure and its immediate repeat are easily taken for one passage.
     """
-    shortlist, kind, quality = figures.shortlist, figures.shortlist_figure, figures.quality[:, 0]
-    row = shortlist.lines.row
+    shortlist, kind = segmentation.shortlist, segmentation.shortlist_figure
+    row, quality = shortlist.lines.row, segmentation.quality[:, 0]
     taken = covered(found, len(shortlist.lines.score))
-    is_open, motifs = shortlist.size >= _FEWEST_NOTES, list[Motif]()
+    is_open, motifs = shortlist.size >= _FEWEST_NOTES, list[RankedMotif]()
     while len(motifs) < _MOST_LEFTOVERS:
         is_open &= shortlist.total(taken[row]) == 0
         is_open &= np.bincount(kind, is_open)[kind] > 1
@@ -66,6 +66,6 @@ def leftover_repeats(figures: Figures, found: Sequence[Motif]) -> list[Motif]:
         same = same[shortlist[same].best_apart(quality[same])]
         if len(same) > 1:
             confidence = np.interp(quality[same].mean(), (0, 1), _LEFTOVER_CONFIDENCE)
-            motifs.append(Motif(shortlist[same], 0, float(confidence)))
+            motifs.append(RankedMotif(shortlist[same], 0, float(confidence)))
             taken[row[shortlist[same].places()]] = True
     return motifs

@@ -56,7 +56,7 @@ def with_header(path, **changes):
         (lambda path: path.read_bytes()[:-10], "damaged"),
         (lambda path: path.read_bytes()[:-8] + b"\x01" * 8, "checksum"),
         (lambda path: safetensors.torch.save({"a": torch.ones(1)}), "not written by Motivic"),
-        (lambda path: with_header(path, version=2), "newer Motivic"),
+        (lambda path: with_header(path, version=3), "newer Motivic"),
         (lambda path: with_header(path, kind="os:system"), "not a note filter"),
         (lambda path: with_header(path, hyperparameters={"kernals": 2}), "kernals"),
         (lambda path: with_header(path, hyperparameters={"kernels": 2}), "do not fit"),
@@ -68,6 +68,13 @@ def test_a_damaged_or_mismatched_file_is_named_in_one_line(path, damage, cause):
         load_filter(path)
     assert str(refusal.value).startswith(f"{path}: ")
     assert "\n" not in str(refusal.value)
+
+
+def test_a_changed_header_fails_the_checksum(path):
+    save_checkpoint(path, MODEL.build(), "cnn", MODEL, seen={"abc": "sonata"})
+    path.write_bytes(with_header(path, seen={}))
+    with pytest.raises(InputError, match="checksum"):
+        load_filter(path)
 
 
 def test_refuses_the_wrong_kind(path):

@@ -1,66 +1,98 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 
-from mnid.line.filter import LineFilter, panel_path
-from mnid.line.inputs import DIRECTED_FEATURES, EVENT_FEATURES, NOTE_FEATURES, line_input
-from mnid.line.judge import Judge
+import motivic
+from mnid.checkpoint import load_filter
+from mnid.line import ensemble
+from mnid.line.inputs import line_features
+from mnid.line.melody import SIGNED
 from mnid.resources import shipped
+from rpd.learned.evidence import follow_lines
+from rpd.learned.steps import steps
+from scoreio.errors import InputError
 from tests.mnid.scores import random_score, score_of
+
+EXAMPLE = Path(__file__).parents[3] / "examples" / "example.musicxml"
+VERSION_1 = Path(__file__).parent / "data" / "line-v1.safetensors"
 
 
 @pytest.mark.parametrize("notes", [1, 2, 3, 200])
 def test_every_size_of_score_has_finite_features(notes):
-    inputs = line_input(random_score(notes))
-    assert inputs.note_features.shape[1] == NOTE_FEATURES
-    assert inputs.event_features.shape[1] == EVENT_FEATURES
-    assert all(tensor.isfinite().all() for tensor in inputs)
+    features = line_features(random_score(notes))
+    assert all(tensor.isfinite().all() for tensor in features.tensors(features.names))
 
 
 def test_features_ignore_the_key_and_the_starting_time():
     score = random_score(200)
     bars = replace(score.bars, start=score.bars.start + 160)
     moved = replace(score, onset=score.onset + 160, pitch=score.pitch + 7, bars=bars)
-    for ours, theirs in zip(line_input(score)[:4], line_input(moved)[:4], strict=True):
-        assert torch.allclose(ours, theirs, atol=1e-5)
+    ours, theirs = line_features(score), line_features(moved)
+    for name, column in (ours.notes | ours.events).items():
+        assert np.allclose(column, (theirs.notes | theirs.events)[name], atol=1e-5), name
 
 
-def test_inverting_a_melody_negates_just_the_directed_features():
+def test_inverting_a_melody_negates_just_the_signed_features():
     pitch = np.random.default_rng(0).integers(55, 70, 80)
     upright, inverted = (
-        line_input(replace(score, written=replace(score.written, staff=np.zeros(80, int))))
+        line_features(replace(score, written=replace(score.written, staff=np.zeros(80, int))))
         for score in (score_of([(t, 1, p) for t, p in enumerate(x)]) for x in (pitch, 124 - pitch))
     )
-    signs = torch.where(torch.arange(EVENT_FEATURES) < DIRECTED_FEATURES, -1, 1)
-    assert torch.allclose(upright.event_features * signs, inverted.event_features)
+    for name, column in upright.events.items():
+        assert np.allclose(column * (-1 if name.startswith(SIGNED) else 1), inverted.events[name])
 
 
-def test_a_judge_does_not_care_about_the_units_of_its_features():
-    torch.manual_seed(0)
-    judge, rows = Judge(3, 8, 1), torch.randn(50, 3) * 20
-    judge.standardise_to(rows)
-    before = judge(rows)
-    judge.standardise_to(rows * 5 + 100)
-    assert torch.allclose(judge(rows * 5 + 100), before, atol=1e-2)
+@pytest.mark.parametrize("saved_again", [False, True])
+def test_a_version_1_checkpoint_says_what_it_said_in_its_release(tmp_path, saved_again):
+    """The figures are those of Motivic 0.1.0, for random weights on all 605 inputs."""
+    model, score = load_filter(VERSION_1), motivic.load(EXAMPLE)
+    if saved_again:
+        model.save(tmp_path / "again.safetensors", model.provenance.seen)
+        model = load_filter(tmp_path / "again.safetensors")
+    assert (model.threshold, model.least_confidence) == (0.4, 0.3)
+    assert model.provenance.seen == {"abc": "sonata"}
+    output = model.read(score)
+    assert output.probability.mean() == pytest.approx(0.479678, abs=2e-6)
+    search, scores = steps(follow_lines(score, *output)), None
+    for expected in (
+        (853, 0.537692, 0.047093),
+        (630, 0.567441, 0.0114),
+        (6069, 0.497757, 0.060962),
+        (9, 0.288691, 0.005859),
+    ):
+        question = search.send(scores)
+        scores = model.scorers[question.SCORER](question.features())
+        assert (len(scores), scores.mean(), scores.std()) == pytest.approx(expected, abs=5e-6)
+
+
+def test_inputs_are_matched_by_name_whatever_is_added_or_reordered(monkeypatch):
+    model, score = load_filter(VERSION_1), random_score(50)
+    expected, features = model.probabilities(score), line_features(score)
+    events = {"new": features.top_note, **dict(reversed(features.events.items()))}
+    monkeypatch.setattr(ensemble, "line_features", lambda _: features._replace(events=events))
+    assert np.array_equal(model.probabilities(score), expected)
+    del events["on beat"]
+    with pytest.raises(InputError, match=r"'on beat'.*newer Motivic"):
+        model.probabilities(score)
 
 
 def test_the_shipped_folds_each_left_out_different_pieces():
-    everything = set(LineFilter.shipped(None, "cpu").provenance.seen.values())
+    everything = set(load_filter("line").provenance.seen.values())
     unseen = [
-        everything - set(LineFilter.shipped(fold, "cpu").provenance.seen.values())
-        for fold in range(5)
+        everything - set(load_filter("line", fold).provenance.seen.values()) for fold in range(5)
     ]
     assert [len(each) for each in unseen] == [7, 7, 6, 6, 6]
     assert set().union(*unseen) == everything
     folder = shipped("checkpoints") / "line"
-    assert sum(panel_path(folder, fold).stat().st_size for fold in (None, *range(5))) < 10e6
+    assert sum(path.stat().st_size for path in folder.iterdir()) < 10e6
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 def test_cuda_agrees_with_the_cpu():
     cpu, cuda = (
-        LineFilter.shipped(None, x).probabilities(random_score(300)) for x in ("cpu", "cuda")
+        load_filter("line", None, x).probabilities(random_score(300)) for x in ("cpu", "cuda")
     )
     assert cuda == pytest.approx(cpu, abs=5e-3)

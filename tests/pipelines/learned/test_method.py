@@ -7,7 +7,7 @@ import pytest
 
 import motivic
 from benchmarks.planted import sonata
-from pipelines.learned import method
+from pipelines import learned
 from scoreio.build import make_score
 from scoreio.errors import LimitError
 from scoreio.spelling import note_name
@@ -107,7 +107,7 @@ def test_random_notes_give_no_confident_motif():
 
 
 def test_too_many_notes_are_refused_with_the_way_out(score, monkeypatch):
-    monkeypatch.setattr(method, "MOST_NOTES", 100)
+    monkeypatch.setattr(learned, "MOST_NOTES", 100)
     with pytest.raises(LimitError, match=r"long.*at most 100 notes.*--bars"):
         found(replace(score, source=Path("long.mid")))
 

@@ -1,9 +1,9 @@
 import numpy as np
 
-from rpd.learned.echoes import with_echoes
-from rpd.learned.interest import confidence
-from rpd.learned.motif import Motif
-from rpd.learned.passages import Passages
+from rpd.learned.inner_voices import with_inner_voices
+from rpd.learned.priors import confidence
+from rpd.learned.ranked import RankedMotif
+from rpd.melody.passages import Passages
 from scoreio.build import make_score
 from scoreio.lines import staff_lines
 
@@ -30,7 +30,9 @@ def test_a_statement_in_an_inner_voice_is_added_but_a_doubling_is_not():
     pitch = np.concatenate((TURN, TURN, TURN - 12, TURN - 12, [90]))
     voice = [0] * 16 + [1] * 16 + [0]
     score = make_score(onset, [1] * 32 + [8], pitch, 2, staff=0, voice=voice)
-    ((occurrences, prototype),) = with_echoes([Motif(passages_of(score, [0, 16]), 1, 0.5)], [])
+    ((occurrences, prototype),) = with_inner_voices(
+        [RankedMotif(passages_of(score, [0, 16]), 1, 0.5)], []
+    )
     assert [score.pitch[rows].tolist() for rows in occurrences] == [
         (TURN + shift).tolist() for shift in (0, -12, 0)
     ]
@@ -40,6 +42,8 @@ def test_a_statement_in_an_inner_voice_is_added_but_a_doubling_is_not():
 def test_a_motif_listed_only_on_request_takes_no_statement_from_a_better_one():
     pitch = np.concatenate([TURN, SCALE] * 3)
     score = make_score(np.arange(48), np.ones(48), pitch, 2, staff=0)
-    best, extra = (Motif(passages_of(score, starts), 0, 0.5) for starts in ([0, 16], [12, 28]))
+    best, extra = (
+        RankedMotif(passages_of(score, starts), 0, 0.5) for starts in ([0, 16], [12, 28])
+    )
     for listed in ([best], [best, extra]):
-        assert [rows[0] for rows in with_echoes(listed, [best])[0][0]] == [0, 16, 32]
+        assert [rows[0] for rows in with_inner_voices(listed, [best])[0][0]] == [0, 16, 32]

@@ -8,11 +8,10 @@ import pytest
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import squareform
 
-from rpd.learned.candidates import MOST_NOTES
-from rpd.learned.figures import distance_to
-from rpd.learned.likeness import ALPHABETS, Likeness
-from rpd.learned.passages import Passages
-from rpd.learned.seeds import cluster_tree
+from rpd.learned.clusters import cluster_tree
+from rpd.learned.segments import distance_to
+from rpd.melody.passages import Passages
+from rpd.melody.similarity import MOST_NOTES, Similarity
 from scoreio.build import make_score
 from scoreio.lines import staff_lines
 
@@ -43,18 +42,19 @@ def common_opening(one, other):
 
 
 @pytest.mark.parametrize("seed", range(4))
-@pytest.mark.parametrize(("alphabet", "sign"), [(5, 1), (12, -1)], ids=["steps", "inverted"])
-def test_likeness_equals_the_textbook_measures(seed, alphabet, sign):
+@pytest.mark.parametrize(("alphabet", "sign"), [("steps", 1), ("inverted steps", -1)])
+def test_similarity_equals_the_textbook_measures(seed, alphabet, sign):
     passages = random_passages(seed, 8, MOST_NOTES)
-    measures = Likeness(passages.lines).between(passages, passages)
-    assert np.array_equal(measures, measures.transpose(1, 0, 2))
+    names, measures = Similarity(passages.lines).between(passages, passages)
+    assert np.array_equal(measures, measures.transpose(0, 2, 1))
+    tables = measures[[name.startswith(f"{alphabet},") for name in names]]
     words = [passages.lines.step[a:b] for a, b in zip(passages.first, passages.last, strict=True)]
     for a, b in combinations(range(len(words)), 2):
         one, other = words[a], sign * words[b]
         common, sizes = common_subsequence(one, other), (len(one), len(other))
         runs = common_opening(one, other), common_opening(one[::-1], other[::-1])
         expected = [common / max(sizes), common / min(sizes), *(n / (n + 2) for n in runs)]
-        assert measures[a, b, alphabet : 4 * ALPHABETS : ALPHABETS] == pytest.approx(expected)
+        assert tables[:, a, b] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("seed", range(6))

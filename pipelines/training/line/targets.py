@@ -1,16 +1,16 @@
-"""The right answers to the search's questions, worked out from an annotation."""
+"""What each scorer should say, worked out from an annotation."""
 
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from rpd.learned.candidates import Candidates
-from rpd.learned.drafts import Drafts
-from rpd.learned.figures import Figures
+from rpd.learned.candidates import CandidatePassages
 from rpd.learned.memberships import Memberships
-from rpd.learned.passages import Passages
-from rpd.learned.search import Question
+from rpd.learned.segments import Segmentation
+from rpd.learned.selection import CandidateMotifs
+from rpd.learned.steps import Question
+from rpd.melody.passages import Passages
 from scoreio.arrays import offsets_of
 from scoreio.patterns import Patterns
 
@@ -18,27 +18,27 @@ from scoreio.patterns import Patterns
 _POWERS = np.array([1, 2, 4])
 
 
-class Lesson(NamedTuple):
-    """For each row of a question: its answers, and how much it matters."""
+class Targets(NamedTuple):
+    """For each row of a question: its values, and how much it matters."""
 
-    answers: np.ndarray
+    values: np.ndarray
     weight: np.ndarray
 
 
-def lesson(question: Question, truth: Patterns) -> Lesson:
-    """What the question's judge should learn from a piece that has at least one motif."""
+def targets_for(question: Question, truth: Patterns) -> Targets:
+    """What the question's scorer should learn from a piece that has at least one motif."""
     match question:
-        case Candidates():
+        case CandidatePassages():
             overlap = _Overlap(question.passages, truth).with_motifs.max(axis=1)
-            return Lesson(overlap[:, None] ** _POWERS, np.ones(len(overlap)))
-        case Figures():
+            return Targets(overlap[:, None] ** _POWERS, np.ones(len(overlap)))
+        case Segmentation():
             return _same_motif(question, truth)
         case Memberships():
             return _membership(question, truth)
-        case Drafts():
-            overlap = _Overlap(question.figures.shortlist, truth)
-            merit = [overlap.three_layer(draft.passage).max() for draft in question.drafts]
-            return Lesson(np.array(merit)[:, None], np.ones(len(merit)))
+        case CandidateMotifs():
+            overlap = _Overlap(question.clusters.segmentation.shortlist, truth)
+            merit = [overlap.three_layer(each.passage).max() for each in question.chosen]
+            return Targets(np.array(merit)[:, None], np.ones(len(merit)))
 
 
 class _Overlap:
@@ -67,25 +67,25 @@ class _Overlap:
         return 2 * precision * recall / (precision + recall + 1e-9)
 
 
-def _same_motif(figures: Figures, truth: Patterns) -> Lesson:
+def _same_motif(segmentation: Segmentation, truth: Patterns) -> Targets:
     """Only pairs of true figures count: whether a figure is true at all is step 1's question."""
-    overlap = _Overlap(figures.segments, truth).with_motifs
+    overlap = _Overlap(segmentation.segments, truth).with_motifs
     nearest = overlap * (overlap == overlap.max(axis=1, keepdims=True))
-    motif = figures.member_share @ np.clip((nearest - 0.3) / 0.4, 0, 1)
+    motif = segmentation.segment_share @ np.clip((nearest - 0.3) / 0.4, 0, 1)
     motif /= np.maximum(motif.sum(axis=1, keepdims=True), 1)
-    left, right = np.triu_indices(len(figures), 1)
+    left, right = np.triu_indices(segmentation.figure_count, 1)
     both_true = motif.sum(axis=1)[left] * motif.sum(axis=1)[right]
     same = (motif @ motif.T)[left, right] / np.maximum(both_true, 1e-9)
-    count = np.bincount(figures.figure, figures.segments.novelty)
-    return Lesson(same[:, None].clip(0, 1), both_true * np.sqrt(count[left] * count[right]))
+    count = np.bincount(segmentation.figure, segmentation.segments.repeat_weight)
+    return Targets(same[:, None].clip(0, 1), both_true * np.sqrt(count[left] * count[right]))
 
 
-def _membership(question: Memberships, truth: Patterns) -> Lesson:
-    """Only seeds near a true motif count: whether a seed is any good is step 4's question."""
-    figures = question.figures
-    overlap = _Overlap(figures.shortlist, truth)
-    groups = question.seeds.members[:, figures.figure]
-    merit = np.array([overlap.three_layer(figures.segment[group]) for group in groups])
-    answer = overlap.with_motifs[question.passage, merit.argmax(axis=1)[question.seed]]
+def _membership(question: Memberships, truth: Patterns) -> Targets:
+    """Only clusters near a true motif count: whether one is any good is step 4's question."""
+    segmentation = question.clusters.segmentation
+    overlap = _Overlap(segmentation.shortlist, truth)
+    groups = question.clusters.nodes.members[:, segmentation.figure]
+    merit = np.array([overlap.three_layer(segmentation.segment[group]) for group in groups])
+    answer = overlap.with_motifs[question.passage, merit.argmax(axis=1)[question.cluster]]
     weight = merit.max(axis=1) ** 2 / np.sqrt(groups.sum(axis=1))
-    return Lesson(answer[:, None] ** _POWERS, weight[question.seed])
+    return Targets(answer[:, None] ** _POWERS, weight[question.cluster])

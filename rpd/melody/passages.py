@@ -1,42 +1,15 @@
-"""Stretches of melodic lines, and the evidence that the line model gives about them."""
+"""Stretches of melodic lines."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from rpd.jit import kernel
-from scoreio.arrays import Floats, Ints, Mask, offsets_of, ranges
-from scoreio.lines import Aspect, Keys, Lines, held_above, split_lines, staff_lines
-from scoreio.score import Score
-
-
-@dataclass(frozen=True, eq=False)
-class Evidence:
-    """Lines, and for each of their notes the probabilities of being in, first and last.
-
-    ``embedding`` has axes for notes, networks and features; a motif's notes tend to agree in it.
-    """
-
-    lines: Lines
-    inside: Floats
-    first: Floats
-    last: Floats
-    embedding: Floats
-
-
-def follow_lines(score: Score, probability: Floats, embedding: Floats) -> Evidence:
-    """The likeliest line through each staff, given the line model's output for written notes."""
-    inside = probability[:, 0]
-    # The pitch settles ties, which a filter that only says yes or no leaves everywhere.
-    lines, place = staff_lines(score, inside + 1e-6 * score.pitch[score.written.row])
-    likelihood = inside[lines.note]
-    accompanying = (held_above(lines, likelihood) > likelihood + 0.2) & (likelihood < 0.35)
-    lines, old_place = split_lines(lines, accompanying)
-    # A boundary is a moment in the staff, whichever note of the chord was expected to carry it.
-    first, last = (np.bincount(place, probability[:, k])[old_place] for k in (1, 2))
-    columns = np.array([inside[lines.note], first, last], np.float32).clip(1e-4, 1 - 1e-4)
-    return Evidence(lines, columns[0], columns[1], columns[2], embedding[lines.note])
+from scoreio.arrays import Features, Floats, Ints, Mask, offsets_of, ranges
+from scoreio.lines import Aspect, Keys, Lines
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,10 +20,17 @@ class Passages:
     first: Ints
     last: Ints
 
+    @staticmethod
+    def join(parts: Sequence["Passages"]) -> "Passages":
+        """Passages of the same lines, one lot after another."""
+        first, last = np.concatenate([(part.first, part.last) for part in parts], axis=1)
+        return Passages(parts[0].lines, first, last)
+
     def __len__(self) -> int:
         return len(self.first)
 
-    def __getitem__(self, chosen: np.ndarray) -> "Passages":
+    def __getitem__(self, chosen: ArrayLike) -> "Passages":
+        chosen = np.asarray(chosen)
         return Passages(self.lines, self.first[chosen], self.last[chosen])
 
     @cached_property
@@ -61,6 +41,11 @@ class Passages:
     def span(self) -> Ints:
         """Ticks from the first onset to the last."""
         return self.lines.onset[self.last] - self.lines.onset[self.first]
+
+    @property
+    def bar_length(self) -> Ints:
+        """Of the bar in which each begins."""
+        return self.lines.bar_length[self.first]
 
     @cached_property
     def time(self) -> np.ndarray:
@@ -73,13 +58,17 @@ class Passages:
         return self.time < 1
 
     @cached_property
-    def novelty(self) -> np.ndarray:
-        """The mean of `Lines.novelty`."""
-        return self.mean(self.lines.novelty)
+    def repeat_weight(self) -> np.ndarray:
+        """The mean of `Lines.repeat_weight`."""
+        return self.mean(self.lines.repeat_weight)
 
     def places(self) -> Ints:
         """The places in the lines of every passage's notes, end to end."""
         return ranges(self.first, self.last + 1)
+
+    def owners(self) -> Ints:
+        """For each of the `places`, the index of its passage."""
+        return np.repeat(np.arange(len(self)), self.size)
 
     def rows(self) -> list[Ints]:
         """The Score rows of each passage."""
@@ -108,35 +97,44 @@ class Passages:
         total /= np.linalg.norm(total, axis=2, keepdims=True) * np.sqrt(total.shape[1]) + 1e-9
         return total.reshape(len(self), -1).astype(np.float32)
 
-    def traits(self) -> Floats:
-        """Length, place in the bar, and the kind of rhythm and motion: a row for each trait."""
+    def traits(self) -> Features:
+        """Length, place in the bar, and the kind of rhythm and motion."""
         lines, first, last = self.lines, self.first, self.last
-        bar, intervals = lines.bar_length[first], self.size - 1
+        bar, intervals = self.bar_length, self.size - 1
         cycle = self.span + lines.gap[last]
         longest = self.reduce(np.maximum, lines.gap, ends=0)
         shortest = self.reduce(np.minimum, lines.gap, ends=0)
-        rest = np.maximum(lines.gap - lines.duration, 0)
-        steps = np.abs(lines.step)
-        kinds = (steps == 0, steps == 1, steps == 2, steps > 4, lines.step > 0, rest > 0)
-        traits = [
-            np.log(self.size) - 2,
-            self.size == 2,
-            self.size == 3,
-            np.log(self.span / bar),
-            np.log(self.span / intervals / lines.usual_gap),
-            np.log(np.minimum(cycle / bar, 16)),
-            *(cycle * 2 == bar * half_bars for half_bars in (1, 2, 4, 8)),
-            *(lines.since_downbeat[end] == 0 for end in (first, last)),
-            *(np.minimum(lines.since_downbeat[end] / bar, 1) for end in (first, last)),
-            lines.since_downbeat[first] == lines.since_downbeat[last],
-            np.log(longest / shortest),
-            *(np.log(lines.gap[end] / longest).clip(-3, 3) for end in (first - 1, first, last)),
-            *(rest[end] > 0 for end in (first - 1, last)),
-            np.log1p(self.reduce(np.maximum, rest, ends=0) / bar),
-            *(self.total(kind, ends=0) / intervals for kind in kinds),
-            np.tanh(self.total(lines.step, ends=0) / 5),
-        ]
-        return np.array(traits, np.float32)
+        rest, steps = np.maximum(lines.gap - lines.duration, 0), np.abs(lines.step)
+        beats = {"first": lines.since_downbeat[first], "last": lines.since_downbeat[last]}
+        gaps = {"gap before": first - 1, "first gap": first, "gap after": last}
+        moves = {
+            "repeated notes": steps == 0,
+            "steps": steps == 1,
+            "thirds": steps == 2,
+            "wide leaps": steps > 4,
+            "rises": lines.step > 0,
+            "rests": rest > 0,
+        }
+        traits = {
+            "size": np.log(self.size) - 2,
+            "two notes": self.size == 2,
+            "three notes": self.size == 3,
+            "bars": np.log(self.span / bar),
+            "note value": np.log(self.span / intervals / lines.usual_gap),
+            "bars to the next note": np.log(np.minimum(cycle / bar, 16)),
+            **{f"fills {halves} half bars": cycle * 2 == bar * halves for halves in (1, 2, 4, 8)},
+            **{f"{end} note on downbeat": beat == 0 for end, beat in beats.items()},
+            **{f"{end} note in bar": np.minimum(beat / bar, 1) for end, beat in beats.items()},
+            "ends on the beat that it starts on": beats["first"] == beats["last"],
+            "unevenness": np.log(longest / shortest),
+            **{name: np.log(lines.gap[at] / longest).clip(-3, 3) for name, at in gaps.items()},
+            "rest before": rest[first - 1] > 0,
+            "rest after": rest[last] > 0,
+            "longest rest": np.log1p(self.reduce(np.maximum, rest, ends=0) / bar),
+            **{f"share of {name}": self.total(x, ends=0) / intervals for name, x in moves.items()},
+            "overall rise": np.tanh(self.total(lines.step, ends=0) / 5),
+        }
+        return {name: column.astype(np.float32) for name, column in traits.items()}
 
     def best_disjoint(self, value: np.ndarray) -> Ints:
         """The passages of the greatest total value of which no two share a note.

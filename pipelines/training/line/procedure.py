@@ -1,4 +1,4 @@
-"""The training procedure of the learned method: a panel for each fold, and one for new scores."""
+"""Trains the learned method: an ensemble for each fold, and one for new scores."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -7,27 +7,26 @@ from statistics import fmean
 import msgspec
 import numpy as np
 
-from mnid.checkpoint import save_checkpoint
-from mnid.line.filter import KIND, panel_path
-from mnid.line.panel import Panel, PanelShape
+from mnid.checkpoint import fold_path
+from mnid.line.ensemble import LineFilter, Member
 from mnid.metrics import note_metrics
 from mnid.training.loop import check_hardware
 from mnid.training.runs import claim, digest, exclusive, on_first_process, report
 from pipelines.datasets import Piece, load_dataset
-from pipelines.learned.fitting import PanelSettings, Trial, fit_panel
-from pipelines.learned.motifs import reported
 from pipelines.training.folds import splits_of
-from rpd.learned.echoes import with_echoes
+from pipelines.training.line.fitting import EnsembleSettings, HeldOut, fit_ensemble
+from rpd.learned.inner_voices import with_inner_voices
+from rpd.learned.ranked import confident
 from rpd.metrics import Metrics, evaluate
 from scoreio.errors import ParameterError
 from scoreio.files import write_whole
 from scoreio.patterns import Patterns
 
 _THRESHOLDS = np.arange(20, 51, 2) / 100
-_WHOLE_FORMS = ("given", "printed", "bare")
+_WHOLE_PIECES = ("given", "printed", "bare")
 
 
-class LearnedProcedure(PanelSettings, frozen=True, kw_only=True):
+class LearnedProcedure(EnsembleSettings, frozen=True, kw_only=True):
     """A config with ``procedure: learned``.
 
     Weights go to ``out/foldK.safetensors``, and those trained on every piece to
@@ -40,7 +39,7 @@ class LearnedProcedure(PanelSettings, frozen=True, kw_only=True):
     data_dir: Path | None = None
 
     def run(self, fold: int | None) -> None:
-        """Train whichever panels are not finished: one fold's, or all."""
+        """Train whichever ensembles are not finished: one fold's, or all."""
         check_hardware(self.hardware)
         pieces = load_dataset(self.dataset, self.data_dir)
         splits = splits_of(pieces, self.dataset, fold)
@@ -50,16 +49,16 @@ class LearnedProcedure(PanelSettings, frozen=True, kw_only=True):
             self.train(split.training + split.validation, split.fold)
 
     def train(self, pieces: Sequence[Piece], fold: int | None) -> None:
-        """Fit every stage and threshold of one panel on ``pieces`` alone."""
+        """Fit every stage and threshold of one ensemble on ``pieces`` alone."""
         by_music = {piece.score.fingerprint(): piece for piece in pieces if len(piece.truth)}
         pieces = sorted(by_music.values(), key=lambda piece: piece.name)
         if not 2 <= self.members <= len(pieces):
             raise ParameterError(f"members must be from 2 to the {len(pieces)} annotated pieces")
-        weights = panel_path(self.out, fold)
+        weights = fold_path(self.out, fold)
         run_dir = weights.with_suffix("")
         recipe = {
             "version": 1,
-            "settings": [self.members, self.network, self.fit, self.judge_fit],
+            "settings": [self.members, self.network, self.fit, self.scorer_fit],
             "pieces": sorted(by_music),
             "labels": digest(
                 np.concatenate(
@@ -73,51 +72,49 @@ class LearnedProcedure(PanelSettings, frozen=True, kw_only=True):
             if weights.exists():
                 report(f"{weights}: already trained")
                 return
-            panel, trials = fit_panel(pieces, self, run_dir)
+            members, held_out = fit_ensemble(pieces, self, run_dir)
             seen = {key: piece.name for key, piece in by_music.items()}
-            on_first_process(lambda: self._save(panel, trials, seen, weights))
+            on_first_process(lambda: self._save(members, held_out, seen, weights))
 
-    def _save(self, panel: Panel, trials: list[Trial], seen: dict[str, str], path: Path) -> None:
-        whole = [trial for trial in trials if trial.form in _WHOLE_FORMS]
+    def _save(
+        self, members: list[Member], held_out: list[HeldOut], seen: dict[str, str], path: Path
+    ) -> None:
+        whole = [each for each in held_out if each.arrangement in _WHOLE_PIECES]
         threshold = _best_threshold(_note_f1, whole)
-        least = _best_threshold(lambda trial, x: _metrics(trial, x).three_layer.f1, whole)
-        shape = PanelShape(
-            network=self.network,
-            members=self.members,
-            judges=panel.judge_sizes(),
-            least_confidence=least,
-        )
+        least = _best_threshold(lambda each, x: _metrics(each, x).three_layer.f1, whole)
         scores = {
-            form: _mean_scores([trial for trial in trials if trial.form == form], threshold, least)
-            for form in dict.fromkeys(trial.form for trial in trials)
+            name: _mean_scores(
+                [each for each in held_out if each.arrangement == name], threshold, least
+            )
+            for name in dict.fromkeys(each.arrangement for each in held_out)
         }
         text = msgspec.json.encode({"version": 1, "inner_f1": scores})
         write_whole(path.with_suffix(".json"), msgspec.json.format(text))
-        save_checkpoint(path, panel, KIND, shape, threshold=threshold, seen=seen)
+        LineFilter(members, threshold, least).save(path, seen)
         report(f"{path}: inner cross-validation {scores['given']}")
 
 
-def _best_threshold(score: Callable[[Trial, float], float], trials: list[Trial]) -> float:
+def _best_threshold(score: Callable[[HeldOut, float], float], held_out: list[HeldOut]) -> float:
     """The top of a parabola through the scores, which are too noisy to take the best of."""
-    means = [fmean(score(trial, threshold) for trial in trials) for threshold in _THRESHOLDS]
+    means = [fmean(score(each, threshold) for each in held_out) for threshold in _THRESHOLDS]
     smooth = np.polynomial.Polynomial.fit(_THRESHOLDS, means, 2)
     return float(_THRESHOLDS[smooth(_THRESHOLDS).argmax()])
 
 
-def _note_f1(trial: Trial, threshold: float) -> float:
-    return note_metrics(trial.piece.labels, trial.probability >= threshold).f1
+def _note_f1(each: HeldOut, threshold: float) -> float:
+    return note_metrics(each.piece.labels, each.probability >= threshold).f1
 
 
-def _metrics(trial: Trial, least_confidence: float) -> Metrics:
-    usual = reported(trial.motifs, least_confidence)
-    completed = with_echoes(usual, usual)
+def _metrics(each: HeldOut, least_confidence: float) -> Metrics:
+    usual = confident(each.motifs, least_confidence)
+    completed = with_inner_voices(usual, usual)
     found = Patterns.from_lists(rows for rows, _ in completed)
-    return evaluate(trial.piece.truth, found, trial.piece.score)
+    return evaluate(each.piece.truth, found, each.piece.score)
 
 
-def _mean_scores(trials: list[Trial], threshold: float, least: float) -> dict[str, float]:
-    metrics = [_metrics(trial, least) for trial in trials]
-    scores = {"notes": fmean(_note_f1(trial, threshold) for trial in trials)} | {
+def _mean_scores(held_out: list[HeldOut], threshold: float, least: float) -> dict[str, float]:
+    metrics = [_metrics(each, least) for each in held_out]
+    scores = {"notes": fmean(_note_f1(each, threshold) for each in held_out)} | {
         name: fmean(getattr(each, name).f1 for each in metrics)
         for name in ("establishment", "occurrence", "three_layer")
     }

@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 
-from rpd.learned.candidates import Candidates
-from rpd.learned.likeness import Likeness
-from rpd.learned.passages import Evidence, Passages
-from scoreio.arrays import Floats, Ints
+from rpd.learned.candidates import CandidatePassages
+from rpd.learned.evidence import Evidence
+from rpd.melody.passages import Passages
+from rpd.melody.similarity import Similarity
+from scoreio.arrays import Features, Floats, Ints
 from scoreio.lines import classes_of
 
 _LEAST_QUALITY = 0.05
@@ -19,23 +20,23 @@ _MOST_FIGURES = 128
 
 
 @dataclass(frozen=True, eq=False)
-class Figures:
+class Segmentation:
     """The best candidates, and those of them that divide the lines best.
 
-    Segments with the same rhythm and steps are one figure. ``features`` has a row for each pair of
-    figures, in the order of `np.triu_indices`; the answer is whether they belong to one motif.
+    Segments with the same rhythm and steps are one figure. The scorer says of each pair of
+    figures, in the order of `np.triu_indices`, whether they belong to one motif.
 
     Attributes
     ----------
     quality
-        Step 1's answer for each passage of the ``shortlist``.
+        Step 1's scores for each passage of the ``shortlist``.
     segment
         Indices into the shortlist.
     figure
         Of each segment, numbered from the weightiest.
     """
 
-    JUDGE: ClassVar[str] = "pair"
+    SCORER: ClassVar[str] = "pair"
 
     evidence: Evidence
     shortlist: Passages
@@ -44,7 +45,7 @@ class Figures:
     figure: Ints
 
     @classmethod
-    def of(cls, candidates: Candidates, quality: Floats) -> "Figures":
+    def of(cls, candidates: CandidatePassages, quality: Floats) -> Self:
         passages = candidates.passages
         segment = passages.best_disjoint(quality[:, 2] - _LEAST_QUALITY)
         best = np.argsort(-quality[:, 2], kind="stable")
@@ -52,14 +53,15 @@ class Figures:
 
         segments = passages[segment]
         _, first, figure = np.unique(segments.keys("figure"), True, True)
-        weight = np.bincount(figure, segments.novelty * quality[segment, 1])
+        weight = np.bincount(figure, segments.repeat_weight * quality[segment, 1])
         figure = np.argsort(np.lexsort((first, -weight)))[figure]
         common = figure < _MOST_FIGURES
         segment = np.searchsorted(kept, segment[common])
         return cls(candidates.evidence, passages[kept], quality[kept], segment, figure[common])
 
-    def __len__(self) -> int:
-        return len(self.member_share)
+    @property
+    def figure_count(self) -> int:
+        return len(self.figure_weight)
 
     @cached_property
     def segments(self) -> Passages:
@@ -68,65 +70,68 @@ class Figures:
     @cached_property
     def segment_weight(self) -> np.ndarray:
         """About how much of a true occurrence each segment is, with copies sharing theirs."""
-        return self.segments.novelty * self.quality[self.segment, 1]
+        return self.segments.repeat_weight * self.quality[self.segment, 1]
 
     @cached_property
-    def weight(self) -> np.ndarray:
+    def figure_weight(self) -> np.ndarray:
         """The summed weight of each figure's segments."""
         return np.bincount(self.figure, self.segment_weight)
 
     @cached_property
-    def member_share(self) -> np.ndarray:
+    def segment_share(self) -> np.ndarray:
         """A matrix that turns values of the segments into weighted means for the figures."""
         is_member = np.unique(self.figure)[:, None] == self.figure
-        return is_member * self.segment_weight / self.weight[:, None]
+        return is_member * self.segment_weight / self.figure_weight[:, None]
 
     @cached_property
     def models(self) -> Passages:
         """The weightiest segment of each figure."""
-        return self.segments[self.member_share.argmax(axis=1)]
+        return self.segments[self.segment_share.argmax(axis=1)]
 
     @cached_property
-    def directions(self) -> np.ndarray:
-        return self.member_share @ self.segments.directions(self.evidence.embedding)
+    def shortlist_directions(self) -> Floats:
+        return self.shortlist.directions(self.evidence.embedding)
 
     @cached_property
-    def likeness(self) -> Likeness:
-        return Likeness(self.evidence.lines)
+    def figure_directions(self) -> np.ndarray:
+        return self.segment_share @ self.shortlist_directions[self.segment]
+
+    @cached_property
+    def similarity(self) -> Similarity:
+        return Similarity(self.evidence.lines)
 
     @cached_property
     def shortlist_figure(self) -> Ints:
         """Equal for passages of the shortlist with the same rhythm and steps."""
         return classes_of(self.shortlist.keys("figure"))
 
-    @property
-    def features(self) -> Floats:
-        segments, share = self.segments, self.member_share
-        left, right = np.triu_indices(len(self), 1)
-        traits = self.models.traits().T
-        bars_away = np.array([distance_to(segments.time[row > 0], segments.time) for row in share])
-        usual_distance = np.log1p(bars_away) @ share.T
+    def features(self) -> Features:
+        segments, share = self.segments, self.segment_share
+        left, right = np.triu_indices(self.figure_count, 1)
+        bars_away = [distance_to(segments.time[row > 0], segments.time) for row in share]
+        distance = np.log1p(bars_away) @ share.T
         pitch = share @ segments.mean(self.evidence.lines.pitch) / 12
-        own = (
-            share @ self.quality[self.segment, 1],
-            np.log(np.bincount(self.figure, segments.novelty)),
-            share @ segments.mean(self.evidence.inside),
-        )
-        columns = [
-            (self.directions @ self.directions.T)[left, right],
-            self._adjacency()[left, right],
-            np.abs(pitch[left] - pitch[right]),
-            *np.sort([usual_distance[left, right], usual_distance[right, left]], axis=0),
-            *(each for value in own for each in np.sort([value[left], value[right]], axis=0)),
-        ]
-        measures = self.likeness.between(self.models, self.models)[left, right]
-        tables = measures, (traits[left] + traits[right]) / 2, np.transpose(columns)
-        return np.concatenate(tables, axis=1, dtype=np.float32)
+        own = {
+            "quality": share @ self.quality[self.segment, 1],
+            "count": np.log(np.bincount(self.figure, segments.repeat_weight)),
+            "inside": share @ segments.mean(self.evidence.inside),
+        }
+        both = {"distance": (distance[left, right], distance[right, left])}
+        both |= {name: (value[left], value[right]) for name, value in own.items()}
+        names, measures = self.similarity.between(self.models, self.models)
+        features = dict(zip(names, measures[:, left, right], strict=True))
+        features |= {f"mean {k}": (x[left] + x[right]) / 2 for k, x in self.models.traits().items()}
+        features["cosine"] = (self.figure_directions @ self.figure_directions.T)[left, right]
+        features["adjacency"] = self._adjacency()[left, right]
+        features["pitch difference"] = np.abs(pitch[left] - pitch[right])
+        for name, values in both.items():
+            features[f"lesser {name}"], features[f"greater {name}"] = np.sort(values, axis=0)
+        return features
 
     def _adjacency(self) -> np.ndarray:
         """How often the rarer figure of each pair stands right beside the other."""
         touching = self.segments.first[1:] - self.segments.last[:-1] <= 2
-        times = np.zeros((len(self), len(self)))
+        times = np.zeros((self.figure_count, self.figure_count))
         np.add.at(times, (self.figure[:-1][touching], self.figure[1:][touching]), 1)
         count = np.bincount(self.figure)
         return (times + times.T) / np.minimum(count[:, None], count)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rpd.learned.motif import Motif, covered
-from rpd.learned.passages import Passages
+from rpd.learned.ranked import RankedMotif, covered
+from rpd.melody.passages import Passages
 from rpd.voices import voice_lines
 from scoreio.arrays import Ints
 
@@ -13,7 +13,9 @@ from scoreio.arrays import Ints
 _FEWEST_NOTES = 5
 
 
-def with_echoes(motifs: Sequence[Motif], usual: Sequence[Motif]) -> list[tuple[list[Ints], int]]:
+def with_inner_voices(
+    motifs: Sequence[RankedMotif], usual: Sequence[RankedMotif]
+) -> list[tuple[list[Ints], int]]:
     """Each motif's occurrences as rows in order of time, and the index of its prototype.
 
     Added are the places in any voice with the prototype's rhythm and steps, unless they belong to
@@ -34,10 +36,10 @@ def with_echoes(motifs: Sequence[Motif], usual: Sequence[Motif]) -> list[tuple[l
             first = np.arange(len(voices))
             stretches = Passages(voices, first, first + len(prototype) - 1)
             same = stretches.keys("figure") == motif.occurrences.keys("figure")[motif.prototype]
-            for echo in stretches[same].rows():
-                if not taken[echo].any() and score.onset[echo[0]] not in by_onset:
-                    by_onset[score.onset[echo[0]]] = echo
-                    taken[echo] = True
+            for statement in stretches[same].rows():
+                if not taken[statement].any() and score.onset[statement[0]] not in by_onset:
+                    by_onset[score.onset[statement[0]]] = statement
+                    taken[statement] = True
         onsets = sorted(by_onset)
         completed.append(([by_onset[x] for x in onsets], onsets.index(score.onset[prototype[0]])))
     return completed

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rpd.learned.passages import Passages
+from rpd.melody.passages import Passages
 
 # Factors on a motif's odds. They were set by reading results, and checked on inner folds.
 _OPENS_THE_PIECE = 2.0
@@ -16,7 +16,7 @@ def confidence(merit: float, occurrences: Passages, prototype: int) -> float:
     """``merit``, raised for opening and pervasive ideas, lowered for scales and bass figures."""
     lines = occurrences.lines
     low = lines.pitch[occurrences.places()] < np.median(lines.score.pitch) - 3
-    factor = (occurrences.novelty.sum() / _USUAL_COUNT) ** _COUNT_POWER
+    factor = (occurrences.repeat_weight.sum() / _USUAL_COUNT) ** _COUNT_POWER
     if low.mean() > 0.7:
         factor *= _IN_THE_BASS
     elif occurrences.opens_the_piece[prototype]:

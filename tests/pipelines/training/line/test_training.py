@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 import motivic
-from mnid.line.filter import LineFilter
+from mnid.checkpoint import load_filter
 from pipelines.datasets import Piece
-from pipelines.learned import training
-from pipelines.learned.forms import SHARES, forms_of
-from pipelines.learned.lessons import _Overlap
 from pipelines.training.config import load_procedure
-from rpd.learned.passages import Passages
+from pipelines.training.line import procedure
+from pipelines.training.line.augmentation import SHARES, arrangements_of
+from pipelines.training.line.targets import _Overlap
+from rpd.melody.passages import Passages
 from rpd.metrics import evaluate
 from scoreio.build import make_score
 from scoreio.errors import ParameterError
@@ -49,7 +49,7 @@ def scrambled(piece):
 
 def train(folder, pieces, **settings):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(training, "load_dataset", lambda *_: pieces)
+        patch.setattr(procedure, "load_dataset", lambda *_: pieces)
         load_procedure("learned", TINY | {"out": str(folder)} | settings).run(0)
     return folder / "fold0.safetensors"
 
@@ -76,12 +76,12 @@ def test_scrambling_the_test_labels_changes_no_weight_or_threshold(tmp_path, pie
 def test_a_run_that_stopped_before_its_last_step_ends_with_the_same_weights(pieces, weights):
     expected = weights.read_bytes()
     weights.unlink()
-    (weights.with_suffix("") / "draft1" / "resume.ckpt").unlink()
+    (weights.with_suffix("") / "motif1" / "resume.ckpt").unlink()
     assert train(weights.parent, pieces).read_bytes() == expected
 
 
 def test_the_weights_say_what_they_saw_and_replace_the_shipped_ones(pieces, weights):
-    model = LineFilter.from_checkpoints([weights])
+    model = load_filter(weights)
     assert set(model.provenance.seen.values()) == {"piece1", "piece2", "piece4", "piece5"}
     ours, usual = (motivic.discover(pieces[0].score, mnid=x).analysis for x in (weights, "line"))
     assert not np.allclose(ours.probability, usual.probability, atol=0.05)
@@ -96,8 +96,8 @@ def test_more_members_than_pieces_are_refused(tmp_path, pieces):
         train(tmp_path, pieces, members=5)
 
 
-def test_every_form_keeps_the_figures_that_its_labels_name(pieces):
-    forms = forms_of(pieces[0], np.random.default_rng(0))
+def test_every_arrangement_keeps_the_figures_that_its_labels_name(pieces):
+    forms = arrangements_of(pieces[0], np.random.default_rng(0))
     assert set(forms) == set(SHARES)
     assert set(forms["melody"].score.staff) == {0}
     for form in forms.values():
@@ -106,11 +106,11 @@ def test_every_form_keeps_the_figures_that_its_labels_name(pieces):
             assert intervals == {tuple(np.diff(pieces[0].score.pitch[original[0]]))}
 
 
-def test_the_lesson_for_a_draft_is_its_three_layer_score(pieces):
+def test_the_target_for_a_candidate_motif_is_its_three_layer_score(pieces):
     score, truth = pieces[0].score, pieces[0].truth
     passages = Passages(
         staff_lines(score, score.pitch)[0], np.array([1, 12, 30]), np.array([7, 16, 33])
     )
-    draft = Patterns.from_lists([passages.rows()])
-    expected = [evaluate(truth.take([k]), draft, score).three_layer.f1 for k in (0, 1)]
+    candidate = Patterns.from_lists([passages.rows()])
+    expected = [evaluate(truth.take([k]), candidate, score).three_layer.f1 for k in (0, 1)]
     assert _Overlap(passages, truth).three_layer(np.arange(3)) == pytest.approx(expected)

@@ -1,4 +1,4 @@
-"""An annotated piano piece dressed as the other things that users bring."""
+"""An annotated piano piece arranged as the other things that users bring."""
 
 from dataclasses import replace
 
@@ -11,7 +11,7 @@ from scoreio.lines import held_above, staff_lines
 from scoreio.patterns import Patterns
 from scoreio.score import Score
 
-# How often training shows each form.
+# How often training shows each arrangement.
 SHARES = {
     "given": 0.22,
     "printed": 0.26,
@@ -23,13 +23,13 @@ SHARES = {
 }
 
 
-def forms_of(piece: Piece, generator: np.random.Generator) -> dict[str, Piece]:
-    """Those of the forms in `SHARES` in which some motif still repeats."""
+def arrangements_of(piece: Piece, generator: np.random.Generator) -> dict[str, Piece]:
+    """Those of the arrangements in `SHARES` in which some motif still repeats."""
     printed = without_repeats(piece)
     ensemble, top = _as_ensemble(printed.score, split_all=generator.random() < 0.5)
     bar = printed.score.bars.index_at(printed.score.onset)
     start = generator.integers(max(bar[-1] - 24, 1))
-    forms = {
+    arrangements = {
         "given": piece,
         "printed": printed,
         "bare": bare(piece if generator.random() < 0.5 else printed),
@@ -38,7 +38,7 @@ def forms_of(piece: Piece, generator: np.random.Generator) -> dict[str, Piece]:
         "opening": _part(printed, (bar <= generator.integers(8, 25))[printed.score.written.row]),
         "excerpt": _part(printed, ((bar >= start) & (bar < start + 48))[printed.score.written.row]),
     }
-    return {name: form for name, form in forms.items() if len(form.truth)}
+    return {name: each for name, each in arrangements.items() if len(each.truth)}
 
 
 def _as_ensemble(score: Score, split_all: bool) -> tuple[Score, Mask]:

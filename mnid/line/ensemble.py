@@ -1,0 +1,122 @@
+"""The line model: several line networks, each with its scorers, whose outputs are averaged."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple, Self
+
+import msgspec
+import numpy as np
+import torch
+
+from mnid.checkpoint import arrays_of, joint_provenance, load_weights
+from mnid.devices import find_device
+from mnid.isolation import blank, inference, one_thread
+from mnid.line.inputs import LineInput, line_features
+from mnid.line.migration import migrated
+from mnid.line.network import LineNetwork, LineShape
+from mnid.protocol import Provenance
+from mnid.training.settings import Count, Settings, Share
+from scoreio.arrays import Floats
+from scoreio.checkpoint import Checkpoint, Header, write_checkpoint
+from scoreio.errors import InputError
+from scoreio.score import Score
+from scoreio.scorer import Scorer
+
+KIND = "line"
+
+
+class EnsembleShape(Settings, frozen=True):
+    """A checkpoint's hyperparameters."""
+
+    network: LineShape
+    members: Count
+    scorers: list[str]
+    least_confidence: Share
+
+
+class Member(NamedTuple):
+    """A line network and its scorers, all trained on the same pieces."""
+
+    network: LineNetwork
+    scorers: dict[str, Scorer]
+
+
+class LineOutput(NamedTuple):
+    """For each written note: its three probabilities, and each network's embedding of it."""
+
+    probability: Floats
+    embedding: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class LineFilter:
+    """A note is kept from ``threshold`` on, and a motif is listed from ``least_confidence`` on."""
+
+    members: Sequence[Member]
+    threshold: float = 0.5
+    least_confidence: float = 0
+    provenance: Provenance = field(default_factory=Provenance)
+
+    @classmethod
+    def from_checkpoints(cls, checkpoints: Sequence[Checkpoint], device: str = "cpu") -> Self:
+        """One ensemble of all the members in these files."""
+        place, members, shapes = find_device(device), [], []
+        checkpoints = list(map(migrated, checkpoints))
+        for checkpoint in checkpoints:
+            if (inputs := checkpoint.header.inputs) != checkpoints[0].header.inputs:
+                raise InputError(f"{checkpoint.path}: has other inputs than {checkpoints[0].path}")
+            shapes.append(shape := checkpoint.hyperparameters(EnsembleShape))
+            for member in range(shape.members):
+                network = blank(partial(LineNetwork, shape.network, inputs))
+                load_weights(network, checkpoint.part(f"{member}.network."), checkpoint.path)
+                scorers = {name: checkpoint.scorer(name, f"{member}.") for name in shape.scorers}
+                members.append(Member(network.to(place).eval(), scorers))
+        return cls(
+            members,
+            fmean(checkpoint.header.threshold for checkpoint in checkpoints),
+            fmean(shape.least_confidence for shape in shapes),
+            joint_provenance(checkpoints),
+        )
+
+    def save(self, path: Path, seen: Mapping[str, str]) -> None:
+        """Write one checkpoint of all the members."""
+        network, scorers = self.members[0]
+        shape = EnsembleShape(network.shape, len(self.members), [*scorers], self.least_confidence)
+        inputs = network.inputs | {name: list(each.inputs) for name, each in scorers.items()}
+        arrays = {}
+        for index, (network, scorers) in enumerate(self.members):
+            parts = {"network": arrays_of(network)} | {k: x.weights for k, x in scorers.items()}
+            for part, weights in parts.items():
+                arrays |= {f"{index}.{part}.{name}": array for name, array in weights.items()}
+        header = Header(KIND, msgspec.to_builtins(shape), self.threshold, dict(seen), inputs)
+        write_checkpoint(path, header, arrays)
+
+    @cached_property
+    def scorers(self) -> dict[str, Scorer]:
+        """For each step of the search, the mean of the members' scorers."""
+        names = self.members[0].scorers
+        return {name: Scorer.mean_of([x.scorers[name] for x in self.members]) for name in names}
+
+    def probabilities(self, score: Score) -> Floats:
+        return of_rows(score, self.read(score).probability[:, 0])
+
+    def read(self, score: Score) -> LineOutput:
+        """Run the networks on a score."""
+        return self.run(line_features(score).tensors(self.members[0].network.inputs))
+
+    def run(self, inputs: LineInput) -> LineOutput:
+        """On one thread: threads meet at every step of an LSTM, which is slow on a busy machine."""
+        device = next(self.members[0].network.parameters()).device
+        with one_thread(), inference(device):
+            inputs = LineInput(*(tensor.to(device) for tensor in inputs))
+            logits, embeddings = zip(*(each.network(inputs) for each in self.members), strict=True)
+            probability = torch.stack(logits).mean(dim=0).sigmoid()
+            return LineOutput(probability.cpu().numpy(), torch.stack(embeddings, 1).cpu().numpy())
+
+
+def of_rows(score: Score, written: Floats) -> Floats:
+    """For each row, the greatest value among its written notes."""
+    return np.maximum.reduceat(written, np.searchsorted(score.written.row, np.arange(len(score))))

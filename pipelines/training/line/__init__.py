@@ -1,0 +1,1 @@
+"""Training of the learned method: its line networks and their scorers."""

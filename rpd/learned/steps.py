@@ -1,0 +1,51 @@
+"""The four steps of the search for motifs, in order. Each puts a question to its scorer."""
+
+from collections.abc import Generator, Mapping
+
+from rpd.learned.candidates import CandidatePassages
+from rpd.learned.clusters import Clusters
+from rpd.learned.evidence import Evidence
+from rpd.learned.memberships import Memberships
+from rpd.learned.ranked import RankedMotif
+from rpd.learned.repeats import leftover_repeats
+from rpd.learned.segments import Segmentation
+from rpd.learned.selection import CandidateMotifs
+from scoreio.arrays import Floats
+from scoreio.scorer import Scorer
+
+Question = CandidatePassages | Segmentation | Memberships | CandidateMotifs
+Steps = Generator[Question, Floats, list[RankedMotif]]
+
+SCORERS = tuple(x.SCORER for x in (CandidatePassages, Segmentation, Memberships, CandidateMotifs))
+
+
+def steps(evidence: Evidence) -> Steps:
+    """Yield each question, be sent the scores for its ``features()``, and return the motifs.
+
+    It asks, and does not call, so that training can stop every piece at one step while it fits
+    that step's scorer.
+    """
+    candidates = CandidatePassages.of(evidence)
+    segmentation = Segmentation.of(candidates, (yield candidates))
+    motifs = []
+    if len(segmentation.segment):
+        clusters = Clusters.of(segmentation, (yield segmentation))
+        fits = []
+        for pairs in Memberships.in_blocks(clusters):
+            fits.append((pairs.cluster, pairs.passage, (yield pairs)))
+        rivals = CandidateMotifs.of(clusters, fits)
+        if rivals.chosen:
+            motifs = rivals.ranked((yield rivals))
+    motifs += leftover_repeats(segmentation, motifs)
+    return sorted(motifs, key=lambda motif: -motif.confidence)
+
+
+def rank_motifs(evidence: Evidence, scorers: Mapping[str, Scorer]) -> list[RankedMotif]:
+    """Run the steps. The best motif comes first."""
+    questions = steps(evidence)
+    try:
+        question = next(questions)
+        while True:
+            question = questions.send(scorers[question.SCORER](question.features()))
+    except StopIteration as finished:
+        return finished.value

@@ -1,0 +1,1 @@
+"""What the searches share: passages of melody, and how they compare."""
