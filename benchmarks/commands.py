@@ -18,7 +18,7 @@ import numpy as np
 import motivic
 from benchmarks.timing import loop_seconds, peak_megabytes, run_motivic
 from pipelines.datasets import load_dataset
-from scoreio.note_csv import write_note_csv
+from scoreio.tables.note_csv import write_note_csv
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "example.musicxml"
 USUAL_NOTES = 4_000

@@ -13,7 +13,7 @@ from distributed import LocalCluster
 
 from benchmarks.commands import cost_of, print_header, print_row
 from benchmarks.timing import cpu_seconds, loop_seconds, peak_megabytes
-from pipelines.workers import Workers
+from pipelines.execution.workers import Workers
 
 EMPTY_TASKS = 400
 

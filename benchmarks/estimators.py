@@ -14,11 +14,11 @@ from pipelines.fit_estimators import corpus_scores, top_line
 from scoreio.arrays import Ints
 from scoreio.bars import Bars
 from scoreio.errors import InputError
-from scoreio.metre import bars_from_signatures, estimate_bars
-from scoreio.quantise import SNAPPED_TICKS, snap_onsets
+from scoreio.estimators.metre import bars_from_signatures, estimate_bars
+from scoreio.estimators.quantise import SNAPPED_TICKS, snap_onsets
+from scoreio.estimators.staves import estimate_staves
 from scoreio.score import Score
 from scoreio.spelling import MIDDLE_C, NATURAL_SEMITONES, estimate_morphetic
-from scoreio.staves import estimate_staves
 
 Figures = dict[str, float]
 

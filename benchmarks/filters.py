@@ -13,7 +13,7 @@ from torch.nn import functional
 from benchmarks.commands import USUAL_NOTES, print_header, print_row
 from benchmarks.timing import cpu_seconds, loop_seconds
 from mnid.checkpoint import load_filter
-from mnid.convolution import convolve
+from mnid.cnn.convolution import convolve
 from pipelines.datasets import load_dataset
 
 

@@ -20,8 +20,8 @@ from rpd.protocol import Method
 from rpd.siatec import Siatec
 from rpd.siatec_compress import SiatecCompress
 from rpd.siatec_cs import SiatecCS
-from scoreio.note_csv import write_note_csv
 from scoreio.score import Score
+from scoreio.tables.note_csv import write_note_csv
 
 METHODS: dict[str, Method] = {
     "siatec": Siatec(),

@@ -22,9 +22,9 @@ from pipelines.datasets.variants import bare
 from pipelines.fit_estimators import corpus_scores
 from rpd.levels import Settings, discover_levels
 from rpd.metrics import evaluate
-from rpd.voices import voice_lines
 from scoreio.patterns import Patterns
 from scoreio.score import Score
+from scoreio.voices import voice_lines
 
 DATASETS = ("jku-pdd-poly", "jku-pdd-mono", "jku-pdd")
 LEVELS = ("theme", "section")

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from scoreio.build import make_score
-from scoreio.metre import bars_from_signatures
+from scoreio.estimators.metre import bars_from_signatures
 from scoreio.score import Score
 from scoreio.spelling import natural_pitch
 

@@ -15,17 +15,23 @@ from mnid.midibert.official import read_official
 from mnid.models import ENCODER
 from mnid.protocol import NoteFilter, Provenance
 from mnid.resources import shipped
-from scoreio.checkpoint import Checkpoint, Header, file_sha256, read_checkpoint, write_checkpoint
 from scoreio.errors import InputError
+from scoreio.networks.checkpoint import (
+    Checkpoint,
+    Header,
+    file_sha256,
+    read_checkpoint,
+    write_checkpoint,
+)
 
 # A model trained on the pieces of every fold, which takes the place of their average.
 ALL_PIECES_FILE = "all.safetensors"
 
 # Each class offers `from_checkpoints(checkpoints, device)`.
 FILTERS = {
-    "cnn": "mnid.cnn:CnnFilter",
+    "cnn": "mnid.cnn.motif:CnnFilter",
     "line": "mnid.line.ensemble:LineFilter",
-    "meloid": "mnid.meloid:MeloIdFilter",
+    "meloid": "mnid.cnn.meloid:MeloIdFilter",
     "midibert": "mnid.midibert.filter:MidiBertFilter",
 }
 SHIPPED = {name: name for name in FILTERS} | {ENCODER: "midibert/encoder.safetensors"}

@@ -39,7 +39,7 @@ class MeloIdModel(Model, frozen=True, tag="meloid"):
     moved_share: Share = 0
 
     def build(self) -> "NoteNetwork":
-        from mnid.meloid import MeloId
+        from mnid.cnn.meloid import MeloId
 
         return MeloId(self)
 
@@ -58,7 +58,7 @@ class CnnModel(Model, frozen=True, tag="cnn"):
     stretches: Annotated[tuple[Positive, ...], Meta(min_length=1)] = (0.5, 1, 1, 2)
 
     def build(self) -> "NoteNetwork":
-        from mnid.cnn import Cnn
+        from mnid.cnn.motif import Cnn
 
         return Cnn(self)
 

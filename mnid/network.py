@@ -15,7 +15,7 @@ from mnid.isolation import blank, inference
 from mnid.models import Model
 from mnid.protocol import Provenance
 from scoreio.arrays import Floats, Mask
-from scoreio.checkpoint import Checkpoint
+from scoreio.networks.checkpoint import Checkpoint
 from scoreio.score import Score
 
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from mnid.protocol import Provenance
-from scoreio.annotation import nearest_rows
 from scoreio.arrays import Floats
 from scoreio.errors import InputError
 from scoreio.files import MEGABYTE, read_text
+from scoreio.results.annotation import nearest_rows
 from scoreio.score import Score
 
 _COLUMNS = ("onset", "pitch", "probability")

@@ -10,19 +10,19 @@ from mnid.protocol import NoteFilter
 from motivic.motifs import Motif, Occurrence
 from motivic.result import Result
 from pipelines.discovery import Pipeline
+from pipelines.execution.workers import Workers
+from pipelines.execution.written import digest_of
 from pipelines.inputs import Reading, Repeats
 from pipelines.recipe import Recipe, parse_levels
-from pipelines.workers import Workers
-from pipelines.written import digest_of
 from rpd.protocol import Method
 from scoreio.analysis import Analysis
-from scoreio.annotation import on_common_score
 from scoreio.load import load_analysis
-from scoreio.note_table import score_from_table
+from scoreio.results.annotation import on_common_score
 from scoreio.score import Score
+from scoreio.tables.note_table import score_from_table
 
 if TYPE_CHECKING:
-    from pipelines.runs import Run
+    from pipelines.evaluation.runs import Run
     from rpd.metrics import Metrics
 
 FilePath = str | os.PathLike[str]
@@ -129,7 +129,7 @@ def find(
         Use only weights that never saw this test fold (0-4) of BPS-Motif.
     """
     from motivic.queries import resolve
-    from pipelines.search import Finder, parse_forms
+    from pipelines.find import Finder, parse_forms
 
     wanted, name = resolve(query, None if source is None else load(source))
     return Result(Finder(wanted, name, tolerance, parse_forms(forms), top, fold)(load(score)))
@@ -189,8 +189,8 @@ def crossval(
     jobs, scheduler
         A number of local processes, or the address of a Dask scheduler.
     """
-    from pipelines.crossval import cross_validate
-    from pipelines.run_guard import guarding_run
+    from pipelines.evaluation.crossval import cross_validate
+    from pipelines.evaluation.run_guard import guarding_run
 
     with guarding_run(Path(out_dir), overwrite) if out_dir else nullcontext():
         return cross_validate(

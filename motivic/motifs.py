@@ -6,10 +6,10 @@ from functools import cached_property
 from itertools import groupby
 from typing import overload
 
-from scoreio import outline
 from scoreio.arrays import Rows
-from scoreio.metre import bar_and_beat
+from scoreio.estimators.metre import bar_and_beat
 from scoreio.patterns import Details, Level, PatternSet
+from scoreio.results import outline
 from scoreio.score import Score
 from scoreio.spelling import note_name
 

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from motivic import report
-from pipelines.outputs import check_outputs
-from pipelines.written import check_replaceable, written_beside
+from pipelines.execution.outputs import check_outputs
+from pipelines.execution.written import check_replaceable, written_beside
 from scoreio.analysis import Analysis
 from scoreio.errors import MotivicError, OutputError
 from scoreio.midi.write import check_midi
-from scoreio.save import WRITERS
+from scoreio.results.save import WRITERS
 from scoreio.score import Score
 
 EXTENSIONS = (*WRITERS, *report.EXTENSIONS)

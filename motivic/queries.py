@@ -13,11 +13,11 @@ from motivic.result import Result
 from rpd.search import Figure
 from rpd.search.passage import Passage
 from rpd.search.query import parse_query
-from scoreio import outline
 from scoreio.errors import ParameterError
 from scoreio.load import ANALYSIS_EXTENSIONS, SCORE_EXTENSIONS, load_analysis, load_score
-from scoreio.note_table import score_from_table
+from scoreio.results import outline
 from scoreio.score import Score
+from scoreio.tables.note_table import score_from_table
 
 _LABELLED = re.compile(r"(?P<file>.+\.(?:json|txt))[:#](?P<label>\w{1,12})", re.IGNORECASE)
 

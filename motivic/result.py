@@ -9,9 +9,9 @@ from typing import Any
 
 from motivic import output, report
 from motivic.motifs import Motif, Motifs
-from motivic.table import headline, motif_table
-from motivic.terminal import as_text
-from pipelines.written import digest_of, written_beside
+from motivic.tables.motifs import headline, motif_table
+from motivic.tables.terminal import as_text
+from pipelines.execution.written import digest_of, written_beside
 from scoreio.analysis import Analysis
 from scoreio.arrays import Floats
 from scoreio.files import write_whole

@@ -9,13 +9,13 @@ from functools import cache
 from pathlib import Path
 from typing import Literal, get_args
 
-from pipelines.written import Written
-from scoreio.columns import match_headings
+from pipelines.execution.written import Written
 from scoreio.errors import InputError, ParameterError
 from scoreio.load import SCORE_EXTENSIONS, export_advice, load_score
-from scoreio.result_csv import HEADER
+from scoreio.results.result_csv import HEADER
 from scoreio.score import Score
 from scoreio.selection import bar_ranges, select
+from scoreio.tables.columns import match_headings
 
 Repeats = Literal["written", "expand"]
 
@@ -75,7 +75,7 @@ def scores_in(folder: Path) -> list[Path]:
 
 def _result_test(folder: Path) -> Callable[[Path], bool]:
     """Tells whether a file in ``folder`` is a result: a batch's, an untouched one, or a table."""
-    from pipelines.batch.ledger import Ledger
+    from pipelines.execution.batch.ledger import Ledger
 
     written, of_batch = Written(folder), set()
     with suppress(InputError, OSError):

@@ -8,15 +8,15 @@ import numpy as np
 
 from mnid.line.ensemble import LineFilter, LineOutput, of_rows
 from mnid.protocol import NoteFilter
-from pipelines.blas import one_blas_thread
 from pipelines.discovery import checked_probabilities
+from pipelines.execution.blas import one_blas_thread
 from pipelines.registry import make_filter
 from rpd.learned.evidence import follow_lines
 from rpd.learned.inner_voices import with_inner_voices
 from rpd.learned.ranked import RankedMotif, confident, covered
 from rpd.learned.steps import rank_motifs
 from rpd.levels import discover_levels
-from rpd.relations import details_of
+from rpd.melody.relations import details_of
 from scoreio.arrays import Floats
 from scoreio.errors import LimitError
 from scoreio.patterns import Level, Patterns, PatternSet

@@ -9,8 +9,8 @@ import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 
-from rpd.jit import inner, intrinsic, kernel
 from scoreio.arrays import Ints
+from scoreio.jit import inner, intrinsic, kernel
 
 EMPTY = np.iinfo(np.int64).min
 _GOLDEN_RATIO = -0x61C8864680B583EB

@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 
 from scoreio.bars import Bars
 from scoreio.errors import InputError
-from scoreio.metre import estimate_bars
+from scoreio.estimators.metre import estimate_bars
+from scoreio.estimators.staves import estimate_staves
 from scoreio.score import NO_VOICE, Estimate, Score, WrittenNotes
 from scoreio.spelling import estimate_morphetic
-from scoreio.staves import estimate_staves
 
 if TYPE_CHECKING:
     from scoreio.notation.sheet import Notation

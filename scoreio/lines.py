@@ -35,7 +35,7 @@ def classes_of(keys: np.ndarray) -> Ints:
     return np.unique(keys, return_inverse=True)[1]
 
 
-def blend(*columns: np.ndarray) -> Keys:
+def row_hashes(*columns: np.ndarray) -> Keys:
     """A 64-bit hash of each row of the integer columns."""
     # Far from any small number, since a hash of 0 would vanish from the sums along a line.
     keys = np.full(len(columns[0]), _INVERSE_BASE, np.uint64)
@@ -131,7 +131,7 @@ class Lines:
         sums = self._prefix_sums[aspect]
         keys = (sums[stop] - sums[start]) * self._inverse_powers[start]
         whole = (start == first) & (stop == last) & (self.line[start] == self.line[stop])
-        return np.where(whole, keys, blend(first, last))
+        return np.where(whole, keys, row_hashes(first, last))
 
     @cached_property
     def _inverse_powers(self) -> Keys:
@@ -140,11 +140,11 @@ class Lines:
     @cached_property
     def _prefix_sums(self) -> dict[Aspect, Keys]:
         tokens: dict[Aspect, Keys] = {
-            "figure": blend(self.gap, self.step),
-            "literal": blend(self.gap, self.leap, self.pitch),
-            "gesture": blend(self.gap, np.sign(self.leap)),
-            "rhythm": blend(self.gap),
-            "melody": blend(self.step),
+            "figure": row_hashes(self.gap, self.step),
+            "literal": row_hashes(self.gap, self.leap, self.pitch),
+            "gesture": row_hashes(self.gap, np.sign(self.leap)),
+            "rhythm": row_hashes(self.gap),
+            "melody": row_hashes(self.step),
         }
         powers = np.cumprod(np.full(len(self), _BASE, np.uint64))
         terms = {aspect: token * powers for aspect, token in tokens.items()}

@@ -6,9 +6,9 @@ from typing import Literal
 
 from scoreio.analysis import Analysis
 from scoreio.errors import InputError
-from scoreio.mirex import read_mirex
-from scoreio.note_csv import read_note_csv
+from scoreio.results.mirex import read_mirex
 from scoreio.score import Score
+from scoreio.tables.note_csv import read_note_csv
 
 ANALYSIS_EXTENSIONS = (".json", ".txt")
 TABLE_EXTENSIONS = (".csv", ".csv.gz", ".tsv", ".tsv.gz")
@@ -66,7 +66,7 @@ def load_analysis(path: str | os.PathLike[str], score: Score | None = None) -> A
     """Read result JSON or MIREX text, onto the rows of ``score`` or else a score of its own."""
     path = Path(path)
     if path.suffix.lower() == ".json":
-        from scoreio.result_json import read_result_json
+        from scoreio.results.result_json import read_result_json
 
         return read_result_json(path, score)
     if path.suffix.lower() == ".txt":

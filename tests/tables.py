@@ -3,8 +3,8 @@
 import numpy as np
 
 from scoreio.analysis import Analysis
-from scoreio.note_table import score_from_table
 from scoreio.patterns import Details, Encoding, Patterns
+from scoreio.tables.note_table import score_from_table
 
 
 def notes_of(score):

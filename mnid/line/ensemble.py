@@ -20,10 +20,10 @@ from mnid.line.network import LineNetwork, LineShape
 from mnid.protocol import Provenance
 from mnid.training.settings import Count, Settings, Share
 from scoreio.arrays import Floats
-from scoreio.checkpoint import Checkpoint, Header, write_checkpoint
 from scoreio.errors import InputError
+from scoreio.networks.checkpoint import Checkpoint, Header, write_checkpoint
+from scoreio.networks.scorer import Scorer
 from scoreio.score import Score
-from scoreio.scorer import Scorer
 
 KIND = "line"
 

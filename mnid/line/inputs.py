@@ -10,7 +10,7 @@ from torch import Tensor
 from mnid.line import melody
 from mnid.line.texture import texture_features
 from scoreio.arrays import Features, Ints, offsets_of, table_of
-from scoreio.lines import Lines, blend, classes_of, held_above, split_lines, staff_lines
+from scoreio.lines import Lines, classes_of, held_above, row_hashes, split_lines, staff_lines
 from scoreio.score import Score
 
 InputNames = Mapping[str, Sequence[str]]
@@ -72,9 +72,9 @@ def line_features(score: Score) -> LineFeatures:
 
 def _context_pools(tops: Lines) -> Features:
     bar = tops.score.bars.index_at(tops.onset)
-    staff_bar = classes_of(blend(bar, tops.line))
+    staff_bar = classes_of(row_hashes(bar, tops.line))
     rhythm = np.zeros(staff_bar.max() + 1, np.uint64)
-    np.add.at(rhythm, staff_bar, blend(tops.since_downbeat))
+    np.add.at(rhythm, staff_bar, row_hashes(tops.since_downbeat))
     keys = {
         "onset": tops.onset,
         "half bar": 2 * bar + (2 * tops.since_downbeat >= tops.bar_length),

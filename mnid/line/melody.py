@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scoreio.arrays import Features, Ints, prefixed
-from scoreio.lines import Aspect, Lines, blend, classes_of
+from scoreio.lines import Aspect, Lines, classes_of, row_hashes
 
 # Inverting a melody negates the features whose names start with this, and no others.
 SIGNED = "signed"
@@ -29,7 +29,9 @@ class Window(NamedTuple):
         here = np.arange(len(lines))
         keys = lines.keys(self.aspect, here - self.before, here + self.after)
         # Rhythm alone says little unless it falls alike in the bar.
-        return classes_of(blend(keys, lines.since_downbeat) if self.aspect == "rhythm" else keys)
+        return classes_of(
+            row_hashes(keys, lines.since_downbeat) if self.aspect == "rhythm" else keys
+        )
 
 
 _EITHER_SIDE = ((0, 3), (0, 6), (3, 0), (6, 0))
@@ -170,11 +172,11 @@ def _repetition(lines: Lines) -> Features:
 
 def _distinct(figure: Ints, value: Ints) -> Ints:
     """For each note, the number of different values among the notes of its class."""
-    firsts = np.unique(blend(figure, value), return_index=True)[1]
+    firsts = np.unique(row_hashes(figure, value), return_index=True)[1]
     return np.bincount(figure[firsts])[figure]
 
 
 def _mode_share(figure: Ints, value: Ints) -> np.ndarray:
     """For each note, the share of its class that has its value."""
-    both = classes_of(blend(figure, value))
+    both = classes_of(row_hashes(figure, value))
     return np.bincount(both)[both] / np.bincount(figure)[figure]

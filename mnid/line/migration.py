@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from scoreio.checkpoint import Checkpoint
+from scoreio.networks.checkpoint import Checkpoint
 
 _UNBOUNDED = float(np.finfo(np.float16).max)
 _SCORERS = {"passage": "passage", "pair": "pair", "member": "member", "draft": "motif"}

@@ -21,7 +21,7 @@ from mnid.midibert.tokens import (
 from mnid.models import ENCODER, MidiBertModel
 from mnid.network import NetworkFilter, NoteNetwork
 from scoreio.arrays import Ints, Mask
-from scoreio.checkpoint import Checkpoint
+from scoreio.networks.checkpoint import Checkpoint
 from scoreio.score import Score
 
 _OCTAVE_MOVES, _OCTAVE_CHANCES = (12, -12, 0), (0.25, 0.375, 0.375)

@@ -12,7 +12,7 @@ from torch.nn import functional
 from mnid.training.loop import fit
 from mnid.training.settings import FitSettings, Hardware
 from scoreio.arrays import Floats
-from scoreio.scorer import Scorer, forward
+from scoreio.networks.scorer import Scorer, forward
 
 ROWS_PER_BLOCK = 256
 

@@ -4,7 +4,7 @@ from lxml import etree
 
 from motivic.report.coloured_mei import colours_by_id, labels_by_id
 from motivic.report.view import Shown, View
-from scoreio.notation.musicxml import ADDED_ID_PREFIX
+from scoreio.notation.musicxml.read import ADDED_ID_PREFIX
 from scoreio.notation.xml_file import Element, parse_xml
 
 

@@ -8,7 +8,7 @@ from motivic.report.statements import Statement
 from motivic.report.systems import System, Systems
 from motivic.report.templates import fill
 from motivic.report.view import Panel, Shown, View
-from motivic.terminal import counted
+from motivic.tables.terminal import counted
 from scoreio.notation.engraver import engrave
 from scoreio.notation.xml_file import Element
 

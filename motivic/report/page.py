@@ -12,7 +12,7 @@ from motivic.report.engraving import Source
 from motivic.report.systems import System, Systems
 from motivic.report.templates import fill
 from motivic.report.view import Panel, Shown, View
-from motivic.terminal import counted
+from motivic.tables.terminal import counted
 from scoreio.notation.engraver import EngravingError, engrave
 
 PAGE_WIDTH = 2_500

@@ -14,7 +14,7 @@ from matplotlib.colors import to_rgba, to_rgba_array
 from matplotlib.figure import Figure
 
 from motivic.report.view import Panel, Shown, View
-from motivic.terminal import printable
+from motivic.tables.terminal import printable
 
 WIDTH_INCHES = 7.2
 DOTS_PER_INCH = 300

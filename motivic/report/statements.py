@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from motivic.motifs import Motif
-from rpd.relations import relation
+from rpd.melody.relations import relation
 from scoreio.arrays import Ints, Mask, Rows, ranges
-from scoreio.metre import bar_and_beat
+from scoreio.estimators.metre import bar_and_beat
 from scoreio.score import Score
 
 

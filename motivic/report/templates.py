@@ -4,7 +4,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from motivic.terminal import counted, printable
+from motivic.tables.terminal import counted, printable
 
 _ENVIRONMENT = Environment(
     loader=PackageLoader(__package__, "assets"),

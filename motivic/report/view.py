@@ -9,13 +9,13 @@ import numpy as np
 
 from motivic.motifs import Motif, Motifs
 from motivic.report.statements import Statement, StatementMaker
-from motivic.table import tally
-from motivic.terminal import counted
-from scoreio import outline
+from motivic.tables.motifs import tally
+from motivic.tables.terminal import counted
 from scoreio.analysis import Analysis
 from scoreio.arrays import Floats, Mask
 from scoreio.errors import ParameterError
 from scoreio.patterns import Level
+from scoreio.results import outline
 from scoreio.score import Score
 from scoreio.selection import select
 

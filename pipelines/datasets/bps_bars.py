@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from scoreio.arrays import Ints
 from scoreio.bars import Bars
-from scoreio.metre import signature_of
+from scoreio.estimators.metre import signature_of
 
 
 def bps_bars(

@@ -11,10 +11,10 @@ from pipelines.datasets.bps_bars import bps_bars
 from pipelines.datasets.location import find_data
 from pipelines.datasets.piece import Piece
 from pipelines.datasets.tables import numbers, read_columns, read_sheet_numbers
-from scoreio.annotation import patterns_on
 from scoreio.arrays import Ints
 from scoreio.build import make_score
 from scoreio.patterns import Patterns
+from scoreio.results.annotation import patterns_on
 from scoreio.score import Score
 from scoreio.spelling import estimate_morphetic, natural_pitch
 

@@ -10,8 +10,8 @@ import pooch
 
 from mnid.resources import shipped
 from pipelines.datasets.facts import facts
-from pipelines.outputs import check_outputs
-from pipelines.progress import track
+from pipelines.execution.outputs import check_outputs
+from pipelines.execution.progress import track
 from scoreio.errors import InputError, ParameterError
 
 CONNECTIONS = 4

@@ -11,10 +11,10 @@ from pipelines.datasets.facts import facts
 from pipelines.datasets.location import find_data
 from pipelines.datasets.piece import Piece
 from pipelines.datasets.tables import numbers, read_columns
-from scoreio.annotation import patterns_on
 from scoreio.errors import InputError
+from scoreio.estimators.metre import bars_from_signatures
 from scoreio.load import load_score
-from scoreio.metre import bars_from_signatures
+from scoreio.results.annotation import patterns_on
 from scoreio.score import Score
 
 Points = NDArray[np.float64]

@@ -11,7 +11,7 @@ from pipelines.datasets.piece import Piece
 from pipelines.datasets.tables import numbers, read_columns
 from scoreio.arrays import Mask
 from scoreio.build import make_score
-from scoreio.metre import bars_from_downbeats
+from scoreio.estimators.metre import bars_from_downbeats
 from scoreio.patterns import Patterns
 from scoreio.score import Score
 

@@ -27,7 +27,7 @@ class Piece:
         """``patterns`` in the terms of the annotation."""
         if not self.melodic or all(details.level != "section" for details in patterns.details):
             return patterns
-        from rpd.voices import top_lines
+        from scoreio.voices import top_lines
 
         top = set(top_lines(self.score, by_staff=False).row.tolist())
         reduced = (

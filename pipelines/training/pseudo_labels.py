@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from mnid.checkpoint import joint_provenance, load_checkpoint, load_filter
-from mnid.meloid import MeloIdFilter
+from mnid.cnn.meloid import MeloIdFilter
 from mnid.protocol import Provenance, motif_notes, provenance_of
 from mnid.training.settings import Settings
 from pipelines.training.step import Labelled

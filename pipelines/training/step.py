@@ -26,9 +26,9 @@ from mnid.training.settings import FitSettings, Hardware, Settings, Share
 from pipelines.datasets import Piece
 from pipelines.training.folds import Split
 from scoreio.arrays import Mask
-from scoreio.checkpoint import Checkpoint
 from scoreio.errors import ParameterError
 from scoreio.files import write_whole
+from scoreio.networks.checkpoint import Checkpoint
 from scoreio.score import Score
 
 

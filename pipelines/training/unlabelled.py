@@ -5,8 +5,8 @@ from pathlib import Path
 
 from pipelines.datasets import load_dataset
 from pipelines.datasets.location import data_root
+from pipelines.execution.progress import track
 from pipelines.inputs import scores_in
-from pipelines.progress import track
 from scoreio.errors import InputError
 from scoreio.files import MEGABYTE, read_text
 from scoreio.load import load_score

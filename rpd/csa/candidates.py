@@ -6,9 +6,9 @@ import numpy as np
 
 from rpd.csa.contexts import Notes, Rules, match
 from rpd.csa.partners import Paths, StartIndex, find_partners, new_paths
-from rpd.jit import inner, kernel, view
 from rpd.primitives import copy_into, counting_order, lowest_bit, with_room
 from scoreio.arrays import Ints, Rows
+from scoreio.jit import inner, kernel, view
 
 
 class Allowance(NamedTuple):

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rpd.jit import inner, kernel
 from scoreio.arrays import Ints, Rows
+from scoreio.jit import inner, kernel
 from scoreio.score import Score
 
 

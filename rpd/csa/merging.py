@@ -10,9 +10,9 @@ import numpy as np
 
 from rpd.csa.candidates import Candidates
 from rpd.csa.contexts import Rules
-from rpd.jit import inner, kernel
 from rpd.primitives import count_bits, lowest_bit
 from scoreio.arrays import Ints, Rows, offsets_of
+from scoreio.jit import inner, kernel
 from scoreio.patterns import Patterns
 
 NONE = -1

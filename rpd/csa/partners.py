@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rpd.csa.contexts import Notes, Rules, fitting_intervals, is_start, lies_between
-from rpd.jit import inner, kernel
 from rpd.primitives import EMPTY, add_member, hash_table, slot_of
 from scoreio.arrays import Ints, Mask
+from scoreio.jit import inner, kernel
 
 STEPS = 3
 MAX_REACH = 1024

@@ -6,8 +6,8 @@ import numpy as np
 
 from rpd.learned.ranked import RankedMotif, covered
 from rpd.melody.passages import Passages
-from rpd.voices import voice_lines
 from scoreio.arrays import Ints
+from scoreio.voices import voice_lines
 
 # Shorter figures turn up in accompaniments by chance.
 _FEWEST_NOTES = 5

@@ -8,7 +8,7 @@ from rpd.learned.ranked import RankedMotif, covered
 from rpd.learned.segments import Segmentation
 from rpd.melody.passages import Passages
 from scoreio.arrays import Ints
-from scoreio.lines import Keys, blend, classes_of
+from scoreio.lines import Keys, classes_of, row_hashes
 
 _FEWEST_NOTES = 4
 _LEAST_TWINNED = 0.4
@@ -41,7 +41,7 @@ def really_repeats(passages: Passages) -> bool:
 
 def _shared(keys: Keys, owner: Ints) -> Ints:
     """The owners of the keys that have more than one."""
-    distinct = np.unique(blend(keys, owner), return_index=True)[1]
+    distinct = np.unique(row_hashes(keys, owner), return_index=True)[1]
     kind = classes_of(keys[distinct])
     return owner[distinct][np.bincount(kind)[kind] > 1]
 

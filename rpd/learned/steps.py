@@ -11,7 +11,7 @@ from rpd.learned.repeats import leftover_repeats
 from rpd.learned.segments import Segmentation
 from rpd.learned.selection import CandidateMotifs
 from scoreio.arrays import Floats
-from scoreio.scorer import Scorer
+from scoreio.networks.scorer import Scorer
 
 Question = CandidatePassages | Segmentation | Memberships | CandidateMotifs
 Steps = Generator[Question, Floats, list[RankedMotif]]

@@ -9,7 +9,7 @@ from rpd.levels.repeats import find_repeats
 from rpd.levels.sections import find_sections
 from rpd.levels.settings import Settings
 from rpd.levels.themes import find_themes
-from rpd.relations import details_of
+from rpd.melody.relations import details_of
 from rpd.search.texture import Texture
 from scoreio.patterns import Level, Patterns
 from scoreio.score import Score

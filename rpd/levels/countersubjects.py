@@ -7,7 +7,7 @@ import numpy as np
 from rpd.levels.extent import LEAST_NOTES
 from rpd.search.texture import Texture
 from scoreio.arrays import Ints, Mask, ranges
-from scoreio.lines import blend, classes_of
+from scoreio.lines import classes_of, row_hashes
 
 # It goes with two entries at least, or with three if there are more than this.
 _MANY_ENTRIES = 8
@@ -32,7 +32,7 @@ def countersubject(texture: Texture, entries: Sequence[Ints], taken: Mask) -> In
     shared = np.zeros(len(place))
     for back in (0, 1):
         keys = lines.keys("figure", place - back, place - back + 2)
-        kind = classes_of(blend(keys, lines.onset[place] - start[entry]))
+        kind = classes_of(row_hashes(keys, lines.onset[place] - start[entry]))
         in_entries = np.bincount(
             np.unique((kind * len(entries) + entry)[is_free]) // len(entries), minlength=len(place)
         )

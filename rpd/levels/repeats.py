@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rpd.jit import inner, kernel
 from rpd.search.texture import Texture
 from scoreio.arrays import Ints
-from scoreio.lines import blend, classes_of
+from scoreio.jit import inner, kernel
+from scoreio.lines import classes_of, row_hashes
 
 # A repeat is noticed where a line has this many intervals again, at one of its next few returns.
 _SEED_INTERVALS = 5
@@ -96,7 +96,7 @@ def _seeds(texture: Texture, shortest: int) -> Ints:
         x[late] - x[early] for x in (score.onset, score.pitch, score.morphetic)
     )
     seeds = np.column_stack((texture.graph.chord[early], lag, semitones, steps))[lag >= shortest]
-    move = classes_of(blend(seeds[:, 1], seeds[:, 3]))
+    move = classes_of(row_hashes(seeds[:, 1], seeds[:, 3]))
     return seeds[np.lexsort((seeds[:, 0], move, -np.bincount(move)[move]))]
 
 

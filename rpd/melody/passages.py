@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rpd.jit import kernel
 from scoreio.arrays import Features, Floats, Ints, Mask, offsets_of, ranges
+from scoreio.jit import kernel
 from scoreio.lines import Aspect, Keys, Lines
 
 

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rpd.jit import inner, kernel
 from rpd.melody.passages import Passages
 from scoreio.arrays import Floats, Ints
-from scoreio.lines import Lines, blend, classes_of
+from scoreio.jit import inner, kernel
+from scoreio.lines import Lines, classes_of, row_hashes
 
 # The bit-parallel comparison of two passages needs them to fit in a 64-bit word.
 MOST_NOTES = 48
@@ -89,19 +89,19 @@ def _symbols(lines: Lines, sign: int) -> dict[str, np.ndarray]:
     outline = contour * np.minimum(np.abs(step), 2)
     proportion = np.round(12 * np.log2(np.roll(gap, -1) / gap)).astype(np.int64)
     return {
-        "figure": blend(gap, step),
-        "rhythm and outline": blend(gap, outline),
-        "gesture": blend(gap, contour),
-        "rhythm": blend(gap),
-        "metrical rhythm": blend(gap, lines.since_downbeat),
-        "steps": blend(step),
-        "semitones": blend(leap),
-        "outline": blend(outline),
-        "outline and pace": blend(outline, np.sign(proportion)),
-        "proportions": blend(proportion),
-        "pitch classes": blend(lines.pitch % 12),
-        "inverted rhythm and outline": blend(gap, sign * outline),
-        "inverted steps": blend(sign * step),
+        "figure": row_hashes(gap, step),
+        "rhythm and outline": row_hashes(gap, outline),
+        "gesture": row_hashes(gap, contour),
+        "rhythm": row_hashes(gap),
+        "metrical rhythm": row_hashes(gap, lines.since_downbeat),
+        "steps": row_hashes(step),
+        "semitones": row_hashes(leap),
+        "outline": row_hashes(outline),
+        "outline and pace": row_hashes(outline, np.sign(proportion)),
+        "proportions": row_hashes(proportion),
+        "pitch classes": row_hashes(lines.pitch % 12),
+        "inverted rhythm and outline": row_hashes(gap, sign * outline),
+        "inverted steps": row_hashes(sign * step),
     }
 
 

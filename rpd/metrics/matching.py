@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rpd.jit import inner, kernel
 from scoreio.arrays import Ints, Mask, Rows, offsets_of
+from scoreio.jit import inner, kernel
 from scoreio.patterns import Patterns
 from scoreio.score import Score
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rpd.jit import inner, kernel
 from rpd.search.figure import Figure
 from rpd.search.paths import OTHER_VOICE, Paths
 from rpd.search.texture import LINE_SPACING, SAME_TIME, Crotchets, Graph, Texture
 from scoreio.arrays import Ints
+from scoreio.jit import inner, kernel
 
 # What each departure from the melody costs.
 _OTHER_QUALITY = 0.05

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from rpd.jit import kernel
 from rpd.search.differences import Measures
 from rpd.search.paths import Paths
 from rpd.search.texture import Texture
 from scoreio.arrays import Floats
+from scoreio.jit import kernel
 
 _WITNESSES = 200
 _SETTING = (

@@ -7,10 +7,10 @@ from typing import Self
 import numpy as np
 
 from rpd.search.texture import Crotchets
-from rpd.voices import top_lines
 from scoreio.arrays import Ints
-from scoreio.lines import blend
+from scoreio.lines import row_hashes
 from scoreio.score import Score
+from scoreio.voices import top_lines
 
 _SAID_BEFORE = 0.25
 
@@ -54,9 +54,9 @@ class Figure:
     @cached_property
     def novelty(self) -> np.ndarray:
         """For each link of the melody: 1, or less if it and the link before only come again."""
-        link = blend(np.diff(self.score.onset[self.melody]), np.diff(self.step))
+        link = row_hashes(np.diff(self.score.onset[self.melody]), np.diff(self.step))
         novelty = np.full(len(link), _SAID_BEFORE)
-        novelty[np.unique(blend(link, np.roll(link, 1)), return_index=True)[1]] = 1
+        novelty[np.unique(row_hashes(link, np.roll(link, 1)), return_index=True)[1]] = 1
         return novelty
 
     @cached_property

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from rpd.search.figure import Figure
-from rpd.voices import top_lines, voice_lines
 from scoreio.arrays import Ints
 from scoreio.errors import ParameterError
 from scoreio.score import NO_VOICE, Score
 from scoreio.selection import select
+from scoreio.voices import top_lines, voice_lines
 
 # Tables print beats to two decimals.
 _BEAT_LEEWAY = 0.01

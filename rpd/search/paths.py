@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from rpd.jit import kernel
 from rpd.search.texture import SAME_TIME, Texture
 from scoreio.arrays import Ints, Mask, offsets_of, ranges
+from scoreio.jit import kernel
 
 OTHER_VOICE = -1
 

@@ -12,7 +12,7 @@ from rpd.search.figure import Figure
 from rpd.search.passage import Passage, Place
 from scoreio.build import make_score
 from scoreio.errors import ParameterError
-from scoreio.metre import bars_from_signatures
+from scoreio.estimators.metre import bars_from_signatures
 from scoreio.spelling import LETTERS, MIDDLE_C, natural_pitch
 
 MAX_NOTES = 2_000

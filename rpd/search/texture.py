@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rpd.voices import top_lines, voice_lines
 from scoreio.arrays import Ints, Mask
 from scoreio.lines import Lines, classes_of
 from scoreio.score import Score
+from scoreio.voices import top_lines, voice_lines
 
 Crotchets = NDArray[np.float64]
 

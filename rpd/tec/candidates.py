@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rpd.jit import inner, kernel, view
 from rpd.primitives import Pile, prefetch, with_room
 from rpd.tec.covers import Marks, Tec, conjugate, count_covered, count_needed, new_marks
 from rpd.tec.mtps import Mtps, distinct_shapes, find_mtps, mtp_of, points_in
 from rpd.tec.points import Numbers, Points, contains, may_contain, number_of
 from rpd.threads import map_in_threads
 from scoreio.arrays import Ints, Rows
+from scoreio.jit import inner, kernel, view
 
 JOB_PAIRS = 500_000
 RUN = 64

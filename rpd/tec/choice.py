@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from rpd.jit import inner, kernel
 from rpd.tec.candidates import Candidates, ratios, tec_at
 from rpd.tec.covers import Marks, Tec, conjugate, new_marks, next_stamp
 from rpd.tec.points import PITCH_BITS, PITCH_MASK, Points, number_of, segment
 from rpd.tec.tecs import Tecs, extract, mark_covered, pitch_range, tec_in, unpack
 from rpd.threads import map_in_threads
 from scoreio.arrays import Ints, Mask
+from scoreio.jit import inner, kernel
 
 TieOrder = Callable[[Candidates, int], Any]
 

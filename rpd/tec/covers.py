@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rpd.jit import inner, kernel, view
 from rpd.tec.points import Numbers, Points, number_of
 from scoreio.arrays import Ints, Mask
+from scoreio.jit import inner, kernel, view
 
 
 class Tec(NamedTuple):

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rpd.jit import inner, kernel
 from rpd.primitives import scramble
 from rpd.tec.candidates import Search, measure, sift
 from rpd.tec.covers import Tec, new_marks
 from rpd.tec.limits import TooLargeError
 from rpd.tec.points import Numbers, Points, contains, may_contain, number_of
+from scoreio.jit import inner, kernel
 
 MAX_BYTES = 3 * 10**9
 # Sonatas take about ten look-ups for each pair of notes; one repeated note takes thousands.

@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rpd.jit import inner, kernel, view
 from rpd.primitives import Pile, home_slot, scramble
 from rpd.tec.points import Numbers, Points, contains
 from rpd.threads import map_in_threads
 from scoreio.arrays import Ints, Mask, Rows
+from scoreio.jit import inner, kernel, view
 
 BAND_PAIRS = 2**15
 BAND_PAIRS_PER_POINT = 32

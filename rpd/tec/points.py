@@ -9,11 +9,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rpd.jit import inner, kernel
 from rpd.primitives import counting_order, scramble
 from rpd.settings import check_size
 from scoreio.arrays import Ints, Mask
 from scoreio.errors import InputError
+from scoreio.jit import inner, kernel
 from scoreio.score import Score
 
 Pitch = Literal["midi", "morphetic"]

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rpd.jit import inner, kernel, view
 from rpd.primitives import copy_into
 from rpd.tec.candidates import Candidates, tec_at
 from rpd.tec.covers import Tec, conjugate, count_covered, count_needed, new_marks
 from rpd.tec.points import PITCH_MASK, Numbers, Points, number_of
 from rpd.threads import map_in_threads
 from scoreio.arrays import Ints, Mask, offsets_of
+from scoreio.jit import inner, kernel, view
 
 JOB_TECS = 2**14
 

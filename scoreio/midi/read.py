@@ -12,13 +12,13 @@ from miditoolkit import TimeSignature
 from scoreio.assumptions import noting
 from scoreio.build import make_score
 from scoreio.errors import InputError, LimitError
-from scoreio.metre import bars_from_signatures
+from scoreio.estimators.metre import bars_from_signatures
+from scoreio.estimators.quantise import RELEASED, SNAPPED
 from scoreio.midi.file import parse_midi
 from scoreio.midi.parts import parts_of
 from scoreio.midi.timing import score_time
-from scoreio.note_table import MAX_STAVES
-from scoreio.quantise import RELEASED, SNAPPED
 from scoreio.score import Score
+from scoreio.tables.note_table import MAX_STAVES
 
 MAX_PAUSE = 10_000  # crotchets between one note's start or end and the next
 

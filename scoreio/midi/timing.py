@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from scoreio.arrays import Ints, Mask
-from scoreio.quantise import SNAPPED_TICKS, snap_onsets, written_durations
+from scoreio.estimators.quantise import SNAPPED_TICKS, snap_onsets, written_durations
 
 _SCORE_DIVISIONS = (16, 24, 5, 7)
 # Shares of notes exactly on the grid, beyond those that chance would put there.

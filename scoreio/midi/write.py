@@ -6,12 +6,12 @@ from fractions import Fraction
 
 import numpy as np
 
-from scoreio import outline
 from scoreio.analysis import Analysis
 from scoreio.arrays import Ints
 from scoreio.errors import LimitError
-from scoreio.listing import numbered_blocks
-from scoreio.metre import signature_of
+from scoreio.estimators.metre import signature_of
+from scoreio.results import outline
+from scoreio.results.listing import numbered_blocks
 from scoreio.score import Score
 
 MAX_TRACKS = 100

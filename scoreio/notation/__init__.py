@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Literal
 
 from scoreio.errors import InputError, LimitError, ParameterError
-from scoreio.notation.kern import read_kern
-from scoreio.notation.mei import read_mei
-from scoreio.notation.musicxml import read_musicxml
+from scoreio.notation.kern.read import read_kern
+from scoreio.notation.mei.read import read_mei
+from scoreio.notation.musicxml.read import read_musicxml
 from scoreio.notation.repeats import playing_order
 from scoreio.notation.sheet import PastLimitError, Sheet, UnreadableError
 from scoreio.notation.timeline import score_of

@@ -5,8 +5,8 @@ from copy import deepcopy
 
 from lxml import etree
 
-from scoreio.notation.mei_markup import target_of
-from scoreio.notation.mei_staves import Staves
+from scoreio.notation.mei.markup import target_of
+from scoreio.notation.mei.staves import Staves
 from scoreio.notation.xml_file import XML_ID, Element, remove
 
 _Settings = dict[str, dict[str, str]]  # for each staff number

@@ -14,8 +14,8 @@ import numpy as np
 from scoreio.assumptions import noting, sentence
 from scoreio.bars import Bars
 from scoreio.build import make_score
+from scoreio.estimators.metre import signature_of
 from scoreio.exact_time import ROUNDED, finer_grid, nearest_tick
-from scoreio.metre import signature_of
 from scoreio.notation.sheet import (
     MAX_NOTES,
     Measure,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from scoreio.build import make_score
-from scoreio.metre import bars_from_signatures
+from scoreio.estimators.metre import bars_from_signatures
 
 TINY = {
     "cnn": {"kind": "cnn", "kernels": 2, "features": 8},

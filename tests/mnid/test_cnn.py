@@ -3,7 +3,7 @@ import pytest
 import torch
 from torch.nn import functional
 
-from mnid import cnn
+from mnid.cnn import motif as cnn
 from mnid.models import CnnModel
 from tests.mnid.scores import random_score, score_of
 

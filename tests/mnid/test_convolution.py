@@ -2,7 +2,7 @@ import pytest
 import torch
 from torch.nn import functional
 
-from mnid.convolution import convolve, convolve_transposed
+from mnid.cnn.convolution import convolve, convolve_transposed
 
 
 @pytest.mark.parametrize("channels", [1, 3])

@@ -2,8 +2,8 @@ import numpy as np
 import torch
 from torch.nn import functional
 
+from mnid.cnn.roll import Roll
 from mnid.models import MeloIdModel
-from mnid.roll import Roll
 from tests.mnid.scores import random_score, score_of
 
 

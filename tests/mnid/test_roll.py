@@ -1,4 +1,4 @@
-from mnid.roll import LONGEST_NOTE, LONGEST_STEP, Roll
+from mnid.cnn.roll import LONGEST_NOTE, LONGEST_STEP, Roll
 from tests.mnid.scores import score_of
 
 

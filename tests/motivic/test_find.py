@@ -5,8 +5,8 @@ import pytest
 
 import motivic
 from benchmarks.planted import fugue
-from scoreio.note_csv import write_note_csv
 from scoreio.spelling import note_name
+from scoreio.tables.note_csv import write_note_csv
 from tests.motivic.command_line import output_of, refusal_of
 
 SCORE, PLANTED = fugue(0)

@@ -6,8 +6,8 @@ from itertools import product
 import numpy as np
 import pytest
 
-from pipelines.comparison import compare_runs
-from pipelines.runs import load_run
+from pipelines.evaluation.comparison import compare_runs
+from pipelines.evaluation.runs import load_run
 from tests.motivic.command_line import output_of, refusal_of
 from tests.pipelines.test_crossval import SAMPLE
 

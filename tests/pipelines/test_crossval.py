@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import motivic
-from pipelines.runs import load_run
+from pipelines.evaluation.runs import load_run
 from tests.motivic.command_line import output_of, refusal_of
 from tests.pipelines import toys
 
@@ -96,7 +96,7 @@ def test_a_run_is_replaced_whole_or_not_at_all(dataset, tmp_path):
 
 
 def test_a_result_too_large_to_keep_is_still_scored(dataset, tmp_path, monkeypatch):
-    monkeypatch.setattr("pipelines.outputs.MAX_SENT_BYTES", 100)
+    monkeypatch.setattr("pipelines.execution.outputs.MAX_SENT_BYTES", 100)
     with pytest.warns(UserWarning, match="scored, but not kept.*--top"):
         motivic.crossval(dataset, toys.METHOD, out_dir=tmp_path / "run")
     assert set(toys.contents(tmp_path / "run")) == {"run.json", ".motivic-written"}

@@ -12,7 +12,7 @@ import pytest
 import torch
 
 import motivic
-from pipelines.object_state import state_digest
+from pipelines.evaluation.object_state import state_digest
 from tests.pipelines import toys
 
 

@@ -12,7 +12,7 @@ import pytest
 from distributed import LocalCluster
 
 import motivic
-from pipelines.workers import Workers
+from pipelines.execution.workers import Workers
 from tests.motivic.command_line import motivic as command
 from tests.motivic.command_line import output_of, refusal_of
 from tests.pipelines import toys

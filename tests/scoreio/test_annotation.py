@@ -1,8 +1,8 @@
 import pytest
 
 from scoreio.analysis import Analysis
-from scoreio.annotation import Annotation, on_common_score, patterns_on
 from scoreio.errors import InputError
+from scoreio.results.annotation import Annotation, on_common_score, patterns_on
 from tests.tables import duet_analysis, points_of
 
 SCORE = duet_analysis().score

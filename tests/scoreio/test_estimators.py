@@ -7,7 +7,7 @@ from benchmarks.estimators import bar_figures, ps13, spelling_figures
 from pipelines.fit_estimators import corpus_scores, fit
 from scoreio.build import make_score
 from scoreio.estimators.network import REACH, forward
-from scoreio.note_table import score_from_table
+from scoreio.tables.note_table import score_from_table
 from tests.tables import bars_of, waltz
 
 note_lists = st.lists(

@@ -9,12 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scoreio.analysis import Analysis
-from scoreio.columns import HEADINGS
 from scoreio.errors import LimitError, MotivicError
 from scoreio.load import load_analysis, load_score
-from scoreio.note_csv import write_note_csv
 from scoreio.patterns import Patterns
-from scoreio.save import WRITERS
+from scoreio.results.save import WRITERS
+from scoreio.tables.columns import HEADINGS
+from scoreio.tables.note_csv import write_note_csv
 from tests.midi_bytes import midi_file, played, signature, track_name
 from tests.tables import duet_analysis
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from scoreio.build import make_score
-from scoreio.metre import bar_and_beat, bars_from_downbeats, bars_from_signatures
+from scoreio.estimators.metre import bar_and_beat, bars_from_downbeats, bars_from_signatures
 from tests.tables import bars_of
 
 

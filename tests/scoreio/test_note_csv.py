@@ -6,10 +6,10 @@ import sys
 import numpy as np
 import pytest
 
-from scoreio import note_csv
 from scoreio.errors import InputError, LimitError
 from scoreio.load import load_score
-from scoreio.note_csv import write_note_csv
+from scoreio.tables import note_csv
+from scoreio.tables.note_csv import write_note_csv
 from tests.tables import bars_of, duet_analysis, everything_in, notes_of
 
 CLEAN = "onset,pitch,duration\n-0.5,60,0.5\n0,62,0.33\n0.33,64,1.5\n"

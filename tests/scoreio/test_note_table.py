@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from scoreio.errors import InputError
-from scoreio.note_table import score_from_table
+from scoreio.tables.note_table import score_from_table
 from tests.tables import bars_of, notes_of, waltz
 
 NOTES = [(0, 60, 1), (1, 63, 1 / 3), (4 / 3, 67, 2)]

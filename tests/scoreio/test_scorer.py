@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from scoreio.scorer import Scorer
+from scoreio.networks.scorer import Scorer
 
 
 def random_scorer(seed):

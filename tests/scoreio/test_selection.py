@@ -1,8 +1,8 @@
 import pytest
 
 from scoreio.errors import ParameterError
-from scoreio.note_table import score_from_table
 from scoreio.selection import select
+from scoreio.tables.note_table import score_from_table
 from tests.tables import notes_of
 
 TRIO = score_from_table(

@@ -28,7 +28,7 @@ from rpd.learned.ranked import RankedMotif
 from rpd.learned.steps import SCORERS, Question, steps
 from scoreio.arrays import Features, Floats, table_of
 from scoreio.errors import ParameterError
-from scoreio.scorer import Scorer
+from scoreio.networks.scorer import Scorer
 
 _ROWS_PER_ARRANGEMENT = 2000
 # Questions with few rows are drawn this many times over, and so get more steps.

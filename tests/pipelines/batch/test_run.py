@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 from lxml import html
 
-from pipelines.batch.folder import locked
-from pipelines.batch.ledger import LEDGER_FILE, Ledger
-from pipelines.written import RECORD_FILE
+from pipelines.execution.batch.folder import locked
+from pipelines.execution.batch.ledger import LEDGER_FILE, Ledger
+from pipelines.execution.written import RECORD_FILE
 from tests.motivic.command_line import motivic, refusal_of
 from tests.pipelines import toys
 

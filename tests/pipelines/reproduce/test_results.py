@@ -5,9 +5,9 @@ import msgspec
 import pytest
 
 from mnid.resources import shipped
-from pipelines.reproduce.published import published_table
-from pipelines.reproduce.results import Reproducer
-from pipelines.reproduce.weights import NOT_SHIPPED, Trainer
+from pipelines.evaluation.reproduce.published import published_table
+from pipelines.evaluation.reproduce.results import Reproducer
+from pipelines.evaluation.reproduce.weights import NOT_SHIPPED, Trainer
 from pipelines.training import config
 from tests.motivic.command_line import output_of, refusal_of
 

@@ -12,7 +12,7 @@ import torch
 from safetensors.torch import load_file
 
 from mnid.checkpoint import checkpoint_paths, load_checkpoint, load_filter
-from mnid.cnn import Cnn
+from mnid.cnn.motif import Cnn
 from mnid.training import loop
 from pipelines.training.config import load_procedure
 from scoreio.load import load_score

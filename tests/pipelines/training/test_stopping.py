@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from mnid.cnn import Cnn
+from mnid.cnn.motif import Cnn
 from tests.motivic.command_line import motivic, output_of, refusal_of
 from tests.pipelines.toys import write_dataset
 

@@ -189,7 +189,7 @@ def test_timewise_equals_partwise(tmp_path):
 )
 @pytest.mark.parametrize("many_notes", [0, 100], ids=["as a large file", "as a small file"])
 def test_refusals_name_the_bar_and_cause(tmp_path, monkeypatch, many_notes, parts, error, cause):
-    monkeypatch.setattr("scoreio.notation.musicxml._MANY_NOTES", many_notes)
+    monkeypatch.setattr("scoreio.notation.musicxml.read._MANY_NOTES", many_notes)
     with pytest.raises(error, match=f"score.musicxml: .*{cause}"):
         read(tmp_path, musicxml(*parts))
 

@@ -10,8 +10,8 @@ import pytest
 
 from scoreio.errors import InputError
 from scoreio.load import load_score
-from scoreio.note_table import score_from_table
 from scoreio.selection import select
+from scoreio.tables.note_table import score_from_table
 from tests.scoreio.notation.scores import attributes, backup, musicxml, note, read, told
 
 START, STOP = '<tie type="start"/>', '<tie type="stop"/>'

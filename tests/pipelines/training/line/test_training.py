@@ -14,8 +14,8 @@ from rpd.melody.passages import Passages
 from rpd.metrics import evaluate
 from scoreio.build import make_score
 from scoreio.errors import ParameterError
+from scoreio.estimators.metre import bars_from_signatures
 from scoreio.lines import staff_lines
-from scoreio.metre import bars_from_signatures
 from scoreio.patterns import Patterns
 
 TINY = {

@@ -1,0 +1,1 @@
+"""The convolutional note filters, which read a piano roll."""

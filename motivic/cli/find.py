@@ -1,0 +1,103 @@
+"""``motivic find``."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from motivic.cli import options
+
+_PANEL = "Search"
+
+Query = Annotated[
+    str,
+    Option(
+        "--query",
+        "-q",
+        metavar="QUERY",
+        help='Notes ("G4 G4 G4 Eb4", or with crotchets "G4:1/2 G4 G4 Eb4:2"), a passage '
+        '("5:1-6:3 Viola"), a small score file, or a saved motif (result.json:M2).',
+        rich_help_panel=_PANEL,
+    ),
+]
+Source = Annotated[
+    Path | None,
+    Option(
+        metavar="SCORE",
+        help="Take the passage from this score, not from each one searched.",
+        rich_help_panel=_PANEL,
+    ),
+]
+Tolerance = Annotated[
+    float,
+    Option(
+        metavar="T",
+        help="From 0 (the very notes) through 0.1 (transposed, inverted or augmented too) to 1 "
+        "(the loosest variants).",
+        rich_help_panel=_PANEL,
+    ),
+]
+Forms = Annotated[
+    str,
+    Option(
+        "--forms",
+        metavar="FORMS",
+        help="exact, transposed, diatonic, inverted, augmented, varied, several with commas, "
+        "or all.",
+        rich_help_panel=_PANEL,
+    ),
+]
+Top = Annotated[
+    int | None, Option(metavar="N", help="At most N matches in a score.", rich_help_panel=_PANEL)
+]
+
+
+def find(
+    scores: options.Scores,
+    query: Query,
+    source: Source = None,
+    tolerance: Tolerance = 0.5,
+    forms: Forms = "all",
+    top: Top = None,
+    fold: options.Fold = None,
+    repeats: options.Repeats = "written",
+    parts: options.Parts = None,
+    bars: options.Bars = None,
+    outputs: options.Outputs = None,
+    out_dir: options.OutDir = None,
+    formats: options.Formats = None,
+    force: options.Force = False,
+    jobs: options.Jobs = 1,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """Find the occurrences of a motif that you name."""
+    from motivic.cli.delivery import Delivery
+    from motivic.queries import query_file, resolve
+    from motivic.tables.terminal import say_assumed
+    from pipelines.execution.workers import Workers
+    from pipelines.find import Finder, parse_forms
+    from pipelines.inputs import Reading
+    from rpd.search.passage import Passage
+
+    reading = options.parse_reading(repeats, parts, bars)
+    wanted, name = resolve(query, Reading(repeats).read(source) if source else None)
+    if not isinstance(wanted, Passage):
+        say_assumed(wanted.score)
+    is_narrowed = reading != Reading(repeats) and len(scores) == 1 and scores[0].is_file()
+    if isinstance(wanted, Passage) and is_narrowed:  # the passage may lie outside what is searched
+        wanted, _ = resolve(query, Reading(repeats).read(scores[0]))
+    finder = Finder(wanted, name, tolerance, parse_forms(forms), top, fold)
+    named = query_file(query)
+    delivery = Delivery(
+        scores,
+        reading,
+        outputs or (),
+        out_dir,
+        options.listed(formats),
+        Workers(jobs, scheduler),
+        other_inputs=[path for path in (named and named[0], source) if path],
+        overwrite=force,
+    )
+    if not delivery.run(lambda: finder):
+        raise typer.Exit(1)

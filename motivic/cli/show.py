@@ -1,0 +1,58 @@
+"""``motivic show``."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from motivic.cli import options
+
+
+def show(
+    score: Annotated[Path, Argument(help="A MusicXML, kern, MEI, MIDI or CSV file.")],
+    results: Annotated[
+        list[Path],
+        Argument(metavar="RESULT...", help="Results or annotations: .json, or .txt (MIREX)."),
+    ],
+    outputs: Annotated[
+        list[Path],
+        Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="Write .html, .png, .svg, .mei or .musicxml. May be repeated.",
+        ),
+    ],
+    motifs: Annotated[
+        list[str] | None, Option(metavar="LABELS", help="Only these patterns: M1,M3,T1.")
+    ] = None,
+    bars: Annotated[
+        str | None, Option("--bars", metavar="BARS", help="Only these bars: 1-8,17.")
+    ] = None,
+    repeats: options.Repeats = "written",
+    force: options.Force = False,
+) -> None:
+    """Draw saved results or annotations on their score, one above the other."""
+    from motivic import report
+    from motivic.output import write_all
+    from motivic.tables.terminal import say_assumed
+    from pipelines.execution.outputs import check_outputs
+    from pipelines.execution.written import check_replaceable
+    from scoreio.load import load_analysis, load_score
+
+    check_outputs(outputs, [score, *results])
+    check_replaceable(() if force else outputs)
+    loaded = load_score(score, repeats=repeats)
+    for output in outputs:
+        report.check_output(loaded, output.suffix.lower(), len(results))
+    analyses = [load_analysis(result, loaded) for result in results]
+    names = [result.name for result in results]
+    if len(set(names)) < len(names):
+        names = [str(result) for result in results]
+    chosen = options.listed(motifs)
+
+    def picture(extension: str) -> list[bytes]:
+        return [report.render(analyses, extension, names=names, motifs=chosen, bars=bars)]
+
+    write_all(outputs, picture, force)
+    say_assumed(loaded)

@@ -1,0 +1,119 @@
+"""The table of motifs on the terminal."""
+
+from collections import Counter, defaultdict
+from typing import TYPE_CHECKING
+
+from motivic.motifs import Motif, Motifs, Occurrence
+from motivic.tables.terminal import counted, plain_table, printable
+from scoreio.analysis import Analysis
+from scoreio.results import outline
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+LISTED_MOTIFS = 20
+LISTED_OCCURRENCES = 12
+LISTED_MATCHES = 40
+
+
+def tally(analysis: Analysis) -> str:
+    """What was found, such as "3 motifs and 1 theme" or "no sections"."""
+    counts = Counter(outline.levels(analysis.patterns))
+    kinds = [counted(number, level) for level, number in counts.items()]
+    found = " and ".join(kinds).replace(" and", ",", max(len(kinds) - 2, 0))
+    sought = " or ".join(f"{level}s" for level in analysis.settings.get("levels", ["motif"]))
+    nothing = "no match" if "query" in analysis.settings else f"no {sought}"
+    if found and "query" in analysis.settings:
+        found = counted(len(analysis.patterns[0]), "occurrence")
+    return found or nothing
+
+
+def headline(analysis: Analysis) -> str:
+    """Such as "song.mid: 3 motifs and 1 theme in 412 notes"."""
+    notes = counted(len(analysis.score), "note")
+    return printable(f"{analysis.score.name}: {tally(analysis)} in {notes}")
+
+
+def motif_table(analysis: Analysis) -> "RenderableType":
+    """The best patterns of each level, with the columns that their method can fill."""
+    from rich.console import Group
+
+    motifs = Motifs(analysis.score, analysis.patterns)
+    top = analysis.settings.get("top")
+    name_parts = len(set(analysis.score.staff_names) - {""}) > 1
+    if "query" in analysis.settings and len(motifs) == 1:
+        matches = motifs[0].occurrences
+        rows = [_match_row(each, name_parts) for each in matches[: top or LISTED_MATCHES]]
+        unlisted = len(matches) - len(rows)
+    else:
+        ranks = enumerate(outline.ranks(analysis.patterns))
+        rows = [
+            _row(motifs[at], name_parts) for at, rank in ranks if rank <= (top or LISTED_MOTIFS)
+        ]
+        unlisted = len(motifs) - len(rows)
+    if not rows:
+        return headline(analysis)
+    headings = [heading for heading in rows[0] if any(row[heading] for row in rows)]
+    cells = ([row[heading] for heading in headings] for row in rows)
+    table = plain_table(headings, cells, numeric=("Count", "Confidence", "Closeness"))
+    return Group(headline(analysis), "", table, *_remarks(analysis, unlisted))
+
+
+def _row(motif: Motif, name_parts: bool) -> dict[str, str]:
+    return {
+        "Rank": motif.label,
+        "Notes": motif.prototype.names(),
+        "Count": f"{len(motif.occurrences):,}",
+        "Confidence": "" if motif.confidence is None else f"{motif.confidence:.2f}",
+        "Within": " ".join(motif.within),
+        "Forms": _forms(motif),
+        "Where (bar:beat)": _places(motif.occurrences, name_parts),
+    }
+
+
+def _match_row(match: Occurrence, name_parts: bool) -> dict[str, str]:
+    staves = sorted(set(match.score.staff[match.rows].tolist())) * (
+        len(match.score.staff_names) > 1
+    )
+    return {
+        "Closeness": "" if match.closeness is None else f"{match.closeness:.2f}",
+        "Bar:beat": _place(match),
+        "Part": " + ".join(match.parts) * name_parts,
+        "Staff": " + ".join(str(staff + 1) for staff in staves) * (not name_parts),
+        "Notes": match.names(),
+        "Form": match.relation or "",
+    }
+
+
+def _place(occurrence: Occurrence) -> str:
+    return f"{occurrence.bar}:{round(occurrence.beat, 2):g}"
+
+
+def _forms(motif: Motif) -> str:
+    """How many occurrences are exact, transposed, inverted and so on."""
+    relations = [each.relation for each in motif.occurrences if each.relation]
+    kinds = Counter(relation.split()[0].rstrip(",") for relation in relations)
+    return "\n".join(f"{number} {kind}" for kind, number in kinds.most_common())
+
+
+def _places(occurrences: tuple[Occurrence, ...], name_parts: bool) -> str:
+    """Where the first occurrences start, on a line for each part."""
+    in_order = sorted(occurrences, key=lambda each: each.rows[0])
+    by_part = defaultdict(list)
+    for each in in_order[:LISTED_OCCURRENCES]:
+        part = " + ".join(each.parts) if name_parts else ""
+        by_part[part].append(_place(each))
+    lines = [f"{part}: " * bool(part) + " ".join(places) for part, places in by_part.items()]
+    unlisted = len(occurrences) - LISTED_OCCURRENCES
+    return "\n".join(lines) + (f" and {unlisted:,} more" if unlisted > 0 else "")
+
+
+def _remarks(analysis: Analysis, unlisted: int) -> list[str]:
+    remarks = []
+    if unlisted:
+        remarks.append(f"{unlisted:,} more: list them with --top, or save them all with -o.")
+    if analysis.patterns.encoding:
+        remarks.append(f"Compression ratio: {analysis.patterns.encoding.compression_ratio:.2f}")
+    if estimated := sorted(analysis.score.estimated):
+        remarks.append(f"Estimated from the notes: {', '.join(estimated)}.")
+    return ["", *remarks] if remarks else []

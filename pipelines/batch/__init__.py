@@ -1,7 +1,0 @@
-"""Many scores into one folder of results, resumably, with any job and any writer."""
-
-from pipelines.batch.folder import INDEX_FILE, SUMMARY_FILE
-from pipelines.batch.run import Tally, run_batch
-from pipelines.batch.task import Batch, Search
-
-__all__ = ["INDEX_FILE", "SUMMARY_FILE", "Batch", "Search", "Tally", "run_batch"]

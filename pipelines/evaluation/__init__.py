@@ -1,0 +1,1 @@
+"""Cross-validation, its saved runs, and their comparison with each other and with the papers."""

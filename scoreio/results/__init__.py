@@ -1,0 +1,1 @@
+"""Patterns in files: results and annotations."""

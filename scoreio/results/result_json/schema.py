@@ -1,0 +1,89 @@
+"""What a result file may hold. Times are in crotchets."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Raw, Struct
+
+from scoreio.exact_time import MAX_CROTCHETS, MAX_TICKS_PER_CROTCHET
+from scoreio.patterns import Level
+from scoreio.score import NO_VOICE, Estimate
+from scoreio.tables.note_table import MAX_NOTES, MAX_STAVES
+
+FORMAT = "motivic-result"
+VERSION = 1
+NOTE_COLUMNS = ("onset", "pitch", "morphetic_pitch", "duration", "staff", "voice")
+BAR_COLUMNS = ("start", "length", "number", "numerator", "denominator")
+
+# A bar or a translator can reach further than any note.
+Time = Annotated[float, Meta(ge=-3 * MAX_CROTCHETS, le=3 * MAX_CROTCHETS)]
+Length = Annotated[float, Meta(gt=0, le=3 * MAX_CROTCHETS)]
+Pitch = Annotated[int, Meta(ge=0, le=127)]
+Steps = Annotated[int, Meta(ge=-255, le=255)]
+Staff = Annotated[int, Meta(ge=0, le=MAX_STAVES)]
+Voice = Annotated[int, Meta(ge=NO_VOICE, le=MAX_STAVES)]
+BarNumber = Annotated[int, Meta(ge=-(2**62), le=2**62)]
+Count = Annotated[int, Meta(ge=1, le=2**62)]
+Probability = Annotated[float, Meta(ge=0, le=1)]
+
+
+class Version(Struct):
+    """Read first, so that another program's JSON, or a later version, is named as such."""
+
+    format: Any = None
+    version: Any = None
+
+
+class Occurrence(Struct, forbid_unknown_fields=True, gc=False):
+    """``bar`` and ``beat`` are for people; a reader goes by ``notes``."""
+
+    notes: list[tuple[float, float]]
+    bar: int = 0
+    beat: float = 0
+    prototype: bool = False
+    relation: str | None = None
+    closeness: float | None = None
+
+
+class Motif(Struct, forbid_unknown_fields=True):
+    """``rank``, ``label`` and ``within`` are for people; a reader goes by order and notes."""
+
+    occurrences: list[Occurrence]
+    rank: int = 0
+    label: str = ""
+    within: tuple[str, ...] = ()
+    level: Level | None = None
+    confidence: float | None = None
+    pattern: list[tuple[Time, Steps]] | None = None
+    translators: list[tuple[Time, Steps]] | None = None
+
+
+class EncodingSummary(Struct, forbid_unknown_fields=True):
+    pitch: Literal["midi", "morphetic"]
+    compression_ratio: float
+
+
+class StoredScore(Struct, forbid_unknown_fields=True):
+    ticks_per_crotchet: Annotated[int, Meta(ge=1, le=100 * MAX_TICKS_PER_CROTCHET)]
+    bars: Annotated[list[tuple[Time, Length, BarNumber, Count, Count]], Meta(min_length=1)]
+    notes: Annotated[
+        list[tuple[Time, Pitch, Steps, Length, Staff, Voice]], Meta(max_length=MAX_NOTES)
+    ]
+    title: str = ""
+    file: str = ""
+    estimated: frozenset[Estimate] = frozenset()
+    assumed: tuple[str, ...] = ()
+    parts: tuple[str, ...] = ()
+    bar_columns: tuple[str, ...] = BAR_COLUMNS
+    note_columns: tuple[str, ...] = NOTE_COLUMNS
+    probability: list[Probability] | None = None
+
+
+class Result(Struct, forbid_unknown_fields=True):
+    """Each of ``motifs`` is a `Motif`, decoded in turn to keep memory low."""
+
+    format: str
+    version: int
+    motifs: list[Raw]
+    settings: dict[str, Any] = {}
+    encoding: EncodingSummary | None = None
+    score: StoredScore | None = None

@@ -1,0 +1,150 @@
+"""Writing a result, one occurrence to a line and a block of patterns at a time."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from scoreio.analysis import Analysis
+from scoreio.arrays import Ints
+from scoreio.estimators.metre import bar_and_beat
+from scoreio.exact_time import decimal_text
+from scoreio.patterns import Details, PatternSet
+from scoreio.results import outline
+from scoreio.results.listing import Texts, join_nested, numbered_blocks, texts
+from scoreio.results.result_json.schema import BAR_COLUMNS, FORMAT, NOTE_COLUMNS, VERSION
+from scoreio.score import Score
+
+_END_OF_MOTIF = "]}\n    ]}"
+
+
+def write_result_json(analysis: Analysis) -> Iterator[bytes]:
+    """The same analysis always gives the same bytes."""
+    header: dict[str, Any] = {"format": FORMAT, "version": VERSION, "settings": analysis.settings}
+    if encoding := analysis.patterns.encoding:
+        header["encoding"] = {
+            "pitch": encoding.pitch,
+            "compression_ratio": encoding.compression_ratio,
+        }
+    fields = "".join(f'  "{key}": {_json(value)},\n' for key, value in header.items())
+    yield f'{{\n{fields}  "motifs": ['.encode()
+    yield from _motifs(analysis)
+    yield f"{_END_OF_MOTIF if len(analysis.patterns) else ''}\n  ],\n".encode()
+    yield f'  "score": {{\n{_score_fields(analysis)}\n  }}\n}}\n'.encode()
+
+
+def _motifs(analysis: Analysis) -> Iterator[bytes]:
+    """Each head closes what came before it, so the last motif is left open."""
+    score = analysis.score
+    first_notes = texts(map("[{}, {}]".format, _times(score, score.onset), score.pitch.tolist()))
+    later_notes = ", " + first_notes
+    bar, beat = bar_and_beat(score, score.onset)
+    places = texts(map('\n      {{"bar": {}, "beat": {}, '.format, bar, decimal_text(beat, 3)))
+    plain_heads = "]}," + places + '"notes": ['
+    nesting = _nesting_fields(analysis.patterns)
+    for indices, block in numbered_blocks(analysis.patterns):
+        starts = block.occurrence_offsets[:-1]
+        notes = later_notes[block.notes]
+        notes[starts] = first_notes[block.notes[starts]]
+        heads = plain_heads[block.notes[starts]]
+        if block.details:
+            pairs = zip(block.details, np.diff(block.pattern_offsets), strict=True)
+            extras = texts(text for pair in pairs for text in _occurrence_fields(*pair))
+            heads = "]}," + places[block.notes[starts]] + extras + '"notes": ['
+        opening = block.pattern_offsets[:-1]
+        heads[opening] = texts(head.removeprefix("]},") for head in heads[opening])
+        motif_heads = texts(_motif_head(analysis, index, nesting[index]) for index in indices)
+        yield join_nested(block, motif_heads, heads, notes)
+
+
+def _nesting_fields(patterns: PatternSet) -> list[str]:
+    """For each pattern of a result with several levels, its label and those that hold it."""
+    if len(set(outline.levels(patterns))) < 2:
+        return [""] * len(patterns)
+    labels = outline.labels(patterns)
+    return [
+        f'"label": "{label}", "within": {_json([labels[outer] for outer in containers])}, '
+        for label, containers in zip(labels, outline.containers(patterns), strict=True)
+    ]
+
+
+def _motif_head(analysis: Analysis, index: int, nesting: str) -> str:
+    patterns, fields = analysis.patterns, f'"rank": {index + 1}, {nesting}'
+    if patterns.details:
+        details = patterns.details[index]
+        fields += f'"level": "{details.level}", '
+        if details.confidence is not None:
+            fields += f'"confidence": {_json(round(float(details.confidence), 6))}, '
+    if encoding := patterns.encoding:
+        for key, pairs in ("pattern", encoding.patterns), ("translators", encoding.translators):
+            rows = _rows(_times(analysis.score, pairs[index][:, 0]), pairs[index][:, 1])
+            fields += f'\n     "{key}": [{", ".join(rows)}],'
+        fields += "\n     "
+    before = f"{_END_OF_MOTIF}," if index else ""
+    return f'{before}\n    {{{fields}"occurrences": ['.replace(" \n", "\n")
+
+
+def _occurrence_fields(details: Details, count: int) -> Iterator[str]:
+    for index in range(count):
+        fields = '"prototype": true, ' if index == details.prototype else ""
+        if details.relations:
+            fields += f'"relation": {_json(details.relations[index])}, '
+        if details.closeness:
+            fields += f'"closeness": {_json(round(float(details.closeness[index]), 6))}, '
+        yield fields
+
+
+def _score_fields(analysis: Analysis) -> str:
+    score, bars = analysis.score, analysis.score.bars
+    bar_times = _times(score, bars.start), _times(score, bars.length)
+    notes = _rows(
+        _times(score, score.onset),
+        score.pitch,
+        score.morphetic,
+        _times(score, score.duration),
+        score.staff,
+        score.voice,
+    )
+    fields = {
+        "title": _json(score.title),
+        "file": _json(score.source.name if score.source else ""),
+        "estimated": _json(sorted(score.estimated)),
+        **({"assumed": _json(score.assumed)} if score.assumed else {}),
+        "parts": _json(score.staff_names),
+        "ticks_per_crotchet": str(score.ticks_per_crotchet),
+        "bar_columns": _json(BAR_COLUMNS),
+        "bars": _wrapped(_rows(*bar_times, bars.number, bars.numerator, bars.denominator), 4),
+        "note_columns": _json(NOTE_COLUMNS),
+        "notes": _wrapped(notes, 3),
+    }
+    if analysis.probability is not None:
+        probability = decimal_text(analysis.probability.astype(np.float64), 4)
+        fields["probability"] = _wrapped(probability.tolist(), 12)
+    return ",\n".join(f'    "{key}": {text}' for key, text in fields.items())
+
+
+def _times(score: Score, ticks: Ints) -> Texts:
+    decimals = max(6, len(str(2 * score.ticks_per_crotchet - 1)))
+    return decimal_text(ticks / score.ticks_per_crotchet, decimals)
+
+
+def _rows(*columns: np.ndarray) -> list[str]:
+    rows = zip(*(column.tolist() for column in columns), strict=True)
+    return [f"[{', '.join(map(str, row))}]" for row in rows]
+
+
+def _wrapped(items: Sequence[str], per_line: int) -> str:
+    lines = (", ".join(items[at : at + per_line]) for at in range(0, len(items), per_line))
+    return "[\n      " + ",\n      ".join(lines) + "\n    ]"
+
+
+def _json(value: object) -> str:
+    if isinstance(value, str):  # a file name may hold bytes that are not text
+        value = value.encode(errors="replace").decode()
+    return msgspec.json.format(msgspec.json.encode(value, enc_hook=_plain), indent=0).decode()
+
+
+def _plain(value: Any) -> object:
+    """NumPy's numbers and read-only mappings, which settings may hold."""
+    return value.tolist() if isinstance(value, np.generic | np.ndarray) else dict(value)

@@ -1,0 +1,16 @@
+"""The writers of plain formats. Each yields the file in chunks, for `files.write_whole`."""
+
+from collections.abc import Callable, Iterator
+
+from scoreio.analysis import Analysis
+from scoreio.midi.write import write_midi
+from scoreio.results.mirex import write_mirex
+from scoreio.results.result_csv import write_result_csv
+from scoreio.results.result_json import write_result_json
+
+WRITERS: dict[str, Callable[[Analysis], Iterator[bytes]]] = {
+    ".json": write_result_json,
+    ".txt": write_mirex,
+    ".csv": write_result_csv,
+    ".mid": write_midi,
+}

@@ -1,0 +1,1 @@
+"""Scores given as tables of notes."""
