@@ -14,12 +14,12 @@ import motivic
 from benchmarks.commands import USUAL_NOTES, write_sonatas
 from benchmarks.timing import cpu_seconds, loop_seconds
 from pipelines.datasets import Piece, load_dataset
-from rpd.search import Figure, Match, Texture, find_matches
+from rpd.search import Match, Query, Texture, find_matches
 from rpd.search.weights import shipped_weights
 
 HIT = 0.5
 
-Search = Callable[[Piece, Texture, Figure], list[Match]]
+Search = Callable[[Piece, Texture, Query], list[Match]]
 
 SEARCHES: dict[str, Search] = {
     "exact transposition": lambda piece, texture, figure: exact_transpositions(texture, figure),
@@ -32,7 +32,7 @@ SEARCHES: dict[str, Search] = {
 }
 
 
-def exact_transpositions(texture: Texture, figure: Figure) -> list[Match]:
+def exact_transpositions(texture: Texture, figure: Query) -> list[Match]:
     """Every translation of the figure's points, whatever their voices."""
     score = texture.score
     onset, pitch = (
@@ -60,7 +60,7 @@ def retrievals(piece: Piece, search: Search) -> list[tuple[float, ...]]:
     """The `retrieval` of each motif from its first occurrence."""
     texture = Texture(piece.score)
     motifs = [sorted(motif, key=lambda rows: rows[0]) for motif in piece.truth]
-    found = [search(piece, texture, Figure(piece.score, motif[0])) for motif in motifs]
+    found = [search(piece, texture, Query(piece.score, motif[0])) for motif in motifs]
     return list(map(retrieval, found, motifs))
 
 

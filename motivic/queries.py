@@ -10,9 +10,9 @@ import numpy as np
 
 from motivic.motifs import Motif, Occurrence
 from motivic.result import Result
-from rpd.search import Figure
+from rpd.search import Query
 from rpd.search.passage import Passage
-from rpd.search.query import parse_query
+from rpd.search.typed import parse_query
 from scoreio.errors import ParameterError
 from scoreio.load import ANALYSIS_EXTENSIONS, SCORE_EXTENSIONS, load_analysis, load_score
 from scoreio.results import outline
@@ -30,7 +30,7 @@ def query_file(text: str) -> tuple[Path, str | None] | None:
     return (Path(text), None) if is_file else None
 
 
-def resolve(query: Any, source: Score | None = None) -> tuple[Figure | Passage, str]:
+def resolve(query: Any, source: Score | None = None) -> tuple[Query | Passage, str]:
     """What to search for, and its name. A passage is taken from ``source`` if there is one."""
     found, name = _resolve(query)
     if source is None:
@@ -40,7 +40,7 @@ def resolve(query: Any, source: Score | None = None) -> tuple[Figure | Passage, 
     return _alone(found.figure_in(source)), f"{name} of {Path(source.name).name}"
 
 
-def _resolve(query: Any) -> tuple[Figure | Passage, str]:
+def _resolve(query: Any) -> tuple[Query | Passage, str]:
     if isinstance(query, os.PathLike):
         return _from_file(Path(query), None), Path(query).name
     if isinstance(query, str):
@@ -51,16 +51,16 @@ def _resolve(query: Any) -> tuple[Figure | Passage, str]:
     if isinstance(query, Motif):
         query = query.prototype
     if isinstance(query, Occurrence):
-        return Figure(query.score, query.rows), query.names()
+        return Query(query.score, query.rows), query.names()
     score = query if isinstance(query, Score) else score_from_table(query)
-    return Figure.whole(score), score.name
+    return Query.whole(score), score.name
 
 
-def _from_file(path: Path, label: str | None) -> Figure:
+def _from_file(path: Path, label: str | None) -> Query:
     if path.suffix.lower() not in ANALYSIS_EXTENSIONS:
-        return _alone(Figure.whole(load_score(path)))
+        return _alone(Query.whole(load_score(path)))
     prototype = _motif(Result(load_analysis(path)), label, str(path)).prototype
-    return _alone(Figure(prototype.score, prototype.rows))
+    return _alone(Query(prototype.score, prototype.rows))
 
 
 def _motif(result: Result, label: str | None, name: str) -> Motif:
@@ -74,7 +74,7 @@ def _motif(result: Result, label: str | None, name: str) -> Motif:
     return result[labels.index(wanted)]
 
 
-def _alone(figure: Figure) -> Figure:
+def _alone(figure: Query) -> Query:
     """Without the rest of its score, which every worker would otherwise be sent."""
     score = figure.score.select(np.isin(np.arange(len(figure.score)), figure.rows))
-    return Figure.whole(replace(score, notation=None))
+    return Query.whole(replace(score, notation=None))

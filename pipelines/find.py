@@ -10,7 +10,7 @@ import numpy as np
 
 from pipelines.execution.written import digest_of
 from rpd.melody.relations import relation_between
-from rpd.search import DEFAULT_TOLERANCE, FORMS, Figure, Form, Texture, find_matches
+from rpd.search import DEFAULT_TOLERANCE, FORMS, Form, Query, Texture, find_matches
 from rpd.search.passage import Passage
 from rpd.search.weights import WEIGHTS_FILE, shipped_weights
 from rpd.settings import check_choice, check_number
@@ -24,7 +24,7 @@ from scoreio.score import Score
 class Finder:
     """A picklable search. ``name`` is the query as the user would recognise it."""
 
-    query: Figure | Passage
+    query: Query | Passage
     name: str
     tolerance: float = DEFAULT_TOLERANCE
     forms: tuple[Form, ...] = FORMS
@@ -35,7 +35,7 @@ class Finder:
         check_number("tolerance", self.tolerance, 0, 1)
         if self.top is not None:
             check_number("top", self.top, 1, whole=True)
-        if isinstance(self.query, Figure) and len(self.query.rows) < 2:
+        if isinstance(self.query, Query) and len(self.query.rows) < 2:
             raise ParameterError(f"{self.name}: a query needs two or more notes")
         shipped_weights(self.fold)
 
@@ -43,7 +43,7 @@ class Finder:
     def description(self) -> dict[str, Any]:
         """All that decides the result, in JSON values."""
         settings = {"query": self.name, "tolerance": self.tolerance, "forms": list(self.forms)}
-        if isinstance(self.query, Figure):
+        if isinstance(self.query, Query):
             settings["notes"] = _digest(self.query)
         weights = {"search": digest_of(WEIGHTS_FILE)}
         return settings | {"top": self.top, "fold": self.fold, "weights": weights}
@@ -76,7 +76,7 @@ def parse_forms(forms: str | Iterable[str]) -> tuple[Form, ...]:
     return tuple(form for form in FORMS if form in names or "all" in names or not names)
 
 
-def _digest(figure: Figure) -> str:
+def _digest(figure: Query) -> str:
     """Tells apart the notes behind one name, such as a file before and after it was edited."""
     score = figure.score
     times = (score.onset[figure.rows] - score.onset[figure.rows[0]]) / score.ticks_per_crotchet

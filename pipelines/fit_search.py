@@ -13,7 +13,7 @@ from scipy.optimize import minimize
 from torch import Tensor, nn
 
 from pipelines.datasets import Piece, load_dataset
-from rpd.search import DEFAULT_TOLERANCE, FORMS, Figure, Texture
+from rpd.search import DEFAULT_TOLERANCE, FORMS, Query, Texture
 from rpd.search.candidates import Shortlist, compare
 from rpd.search.company import chance_of
 from rpd.search.differences import MeasuredComparison
@@ -57,7 +57,7 @@ class Trial:
 
     @classmethod
     def of(cls, texture: Texture, occurrences: Sequence[np.ndarray]) -> Self:
-        comparison = compare(texture, Figure(texture.score, occurrences[0]), FORMS)
+        comparison = compare(texture, Query(texture.score, occurrences[0]), FORMS)
         paths, overlaps = comparison.paths, []
         added = paths.added.clip(0)
         for rows in occurrences:

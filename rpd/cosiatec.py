@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rpd.tec.candidates import Candidates, Search, candidates_from, ratios
+from rpd.tec.candidates import TecCandidates, TecSearch, candidates_from, ratios
 from rpd.tec.choice import best_of, merits
 from rpd.tec.covers import Tec
 from rpd.tec.meredith import MeredithMethod, shape_order
@@ -22,7 +22,7 @@ class Cosiatec(MeredithMethod):
     MAX_NOTES = 20_000  # its time grows nearly with the cube
     BEST_ONLY = True
 
-    def _encode(self, points: Points, search: Search) -> list[Tec]:
+    def _encode(self, points: Points, search: TecSearch) -> list[Tec]:
         if not len(points.codes):
             return []
         tecs = []
@@ -40,7 +40,7 @@ class Cosiatec(MeredithMethod):
             live = keep_points(codes, mtps, live, kept, left)
 
 
-def _best_tec(points: Points, left: Ints, candidates: Candidates) -> Tec:
+def _best_tec(points: Points, left: Ints, candidates: TecCandidates) -> Tec:
     """The best TEC of the points numbered in ``left``; compactness is measured in all of them."""
     rest = unrepeated(points, left)
     ratio = ratios(candidates)
@@ -57,7 +57,7 @@ def _best_tec(points: Points, left: Ints, candidates: Candidates) -> Tec:
     return unpack(tecs, best_of(candidates, leaders, keys, _conjugate_first))
 
 
-def _conjugate_first(candidates: Candidates, index: int) -> tuple:
+def _conjugate_first(candidates: TecCandidates, index: int) -> tuple:
     """Several MTPs of one shape may be among the candidates; the one met first stands."""
     record = candidates.records[index]
     return shape_order(candidates, index), not record["is_conjugate"], record["first_pair"]

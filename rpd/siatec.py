@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rpd.settings import check_number
-from rpd.tec.candidates import Candidates, Search, find_candidates, ratios
+from rpd.tec.candidates import TecCandidates, TecSearch, find_candidates, ratios
 from rpd.tec.forecast import check_cost
 from rpd.tec.limits import within_limits
 from rpd.tec.patterns import TecPatterns
@@ -35,7 +35,7 @@ class Siatec:
 
     def discover(self, score: Score) -> TecPatterns:
         dataset = dataset_of(score, "midi", "siatec")
-        search = Search(float(self.min_ratio))
+        search = TecSearch(float(self.min_ratio))
         with within_limits(score, "siatec"):
             check_cost(dataset.points, search)
             candidates = find_candidates(dataset.points, search)
@@ -43,7 +43,7 @@ class Siatec:
         return TecPatterns(dataset.points, dataset.rows, tecs)
 
 
-def _ranked(candidates: Candidates) -> Ints:
+def _ranked(candidates: TecCandidates) -> Ints:
     """By falling ratio, to seven digits, then as met."""
     # Positive floats sort as their bits do, so one integer holds both keys.
     ratio_bits = ratios(candidates).astype(np.float32).view(np.int32).astype(np.int64)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rpd.tec.candidates import Candidates, Search, find_candidates, ratios
+from rpd.tec.candidates import TecCandidates, TecSearch, find_candidates, ratios
 from rpd.tec.choice import cover_greedily
 from rpd.tec.covers import Tec
 from rpd.tec.meredith import MeredithMethod, shape_order
@@ -18,7 +18,7 @@ class SiatecCompress(MeredithMethod):
 
     NAME = "siatec-compress"
 
-    def _encode(self, points: Points, search: Search) -> list[Tec]:
+    def _encode(self, points: Points, search: TecSearch) -> list[Tec]:
         candidates = find_candidates(points, search)
         if not (ratios(candidates) > 1).any():
             return []  # The best TEC is then the whole piece, which does not repeat.
@@ -26,5 +26,5 @@ class SiatecCompress(MeredithMethod):
         return tecs if covered.all() else [*tecs, unrepeated(points, np.flatnonzero(~covered))]
 
 
-def _conjugates_last(candidates: Candidates, index: int) -> tuple:
+def _conjugates_last(candidates: TecCandidates, index: int) -> tuple:
     return candidates.records["is_conjugate"][index], shape_order(candidates, index)

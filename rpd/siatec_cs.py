@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import get_args
 
 from rpd.settings import check_choice
-from rpd.tec.candidates import Candidates, Search, find_candidates
+from rpd.tec.candidates import TecCandidates, TecSearch, find_candidates
 from rpd.tec.choice import cover_greedily
 from rpd.tec.forecast import check_cost
 from rpd.tec.limits import within_limits
@@ -34,11 +34,11 @@ class SiatecCS:
     def discover(self, score: Score) -> TecPatterns:
         dataset = dataset_of(score, "midi", "siatec-cs")
         with within_limits(score, "siatec-cs"):
-            check_cost(dataset.points, Search())
-            candidates = find_candidates(dataset.points, Search())
+            check_cost(dataset.points, TecSearch())
+            candidates = find_candidates(dataset.points, TecSearch())
             tecs, _ = cover_greedily(candidates, 2, _order_met, any_occurrence=False)
         return encoded_patterns(dataset, tecs, self.mode)
 
 
-def _order_met(candidates: Candidates, index: int) -> int:
+def _order_met(candidates: TecCandidates, index: int) -> int:
     return candidates.records["first_pair"][index]

@@ -22,7 +22,7 @@ _WINDOWS_AT_ONCE = 8
 _COSINES = [dct(np.eye(size, dtype=np.float32), norm="ortho", axis=0) for size in KERNEL]
 
 
-class Window(NamedTuple):
+class RollWindow(NamedTuple):
     """The sounding pixels of one window."""
 
     pitch: Ints
@@ -62,14 +62,16 @@ class MeloId(NoteNetwork):
         image = convolve_transposed(hidden * hidden * (1 - hidden), kernels)
         return image[window, 0, pitch, column].float()
 
-    def examples(self, score: Score, labels: Mask, generator: np.random.Generator) -> list[Window]:
+    def examples(
+        self, score: Score, labels: Mask, generator: np.random.Generator
+    ) -> list[RollWindow]:
         note, column = Roll.of(score).pixels()
         return [
-            Window(score.pitch[note[inside]], column[inside] - start, labels[note[inside]])
+            RollWindow(score.pitch[note[inside]], column[inside] - start, labels[note[inside]])
             for start, inside in _windows(column)
         ]
 
-    def collate(self, examples: list[Window], generator: np.random.Generator) -> list[Tensor]:
+    def collate(self, examples: list[RollWindow], generator: np.random.Generator) -> list[Tensor]:
         moves = generator.choice(MELODY_MOVES, len(examples))
         moves *= generator.random(len(examples)) < self.model.moved_share
         pixels = _stacked(

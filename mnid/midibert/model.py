@@ -65,7 +65,7 @@ def _by_distance(scores: Tensor) -> Tensor:
     return scores.as_strided((*batch, size, size), (*strides, row - 1, 1), size - 1)
 
 
-class Layer(nn.Module):
+class BertLayer(nn.Module):
     """A post-norm BERT layer."""
 
     def __init__(self, config: MidiBertConfig) -> None:
@@ -119,7 +119,7 @@ class MidiBert(MidiBertPreTrainedModel):
         self.token_types = nn.Embedding(2, config.hidden_size)
         self.norm = nn.LayerNorm(config.hidden_size, _NORM_EPSILON)
         self.dropout = nn.Dropout(config.dropout)
-        self.layers = nn.ModuleList(Layer(config) for _ in range(config.num_hidden_layers))
+        self.layers = nn.ModuleList(BertLayer(config) for _ in range(config.num_hidden_layers))
         self.post_init()
 
     def forward(self, words: Tensor) -> Tensor:

@@ -10,7 +10,7 @@ from motivic.cli import options
 
 _PANEL = "Search"
 
-Query = Annotated[
+QueryOption = Annotated[
     str,
     Option(
         "--query",
@@ -55,7 +55,7 @@ Top = Annotated[
 
 def find(
     scores: options.Scores,
-    query: Query,
+    query: QueryOption,
     source: Source = None,
     tolerance: Tolerance = 0.5,
     forms: Forms = "all",

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from rich.console import RenderableType
 
 from motivic.tables.terminal import plain_table
-from pipelines.evaluation.reproduce.results import Reproduction, Result
+from pipelines.evaluation.reproduce.results import Reproduction, RowResult
 
 _SOURCES = {
     "stored": "stored: these weights are not shipped, so the figures are those of our run. "
@@ -52,13 +52,13 @@ def reproduction_tables(reproduction: Reproduction) -> list[RenderableType]:
     return [reproduction.title, "", table, *([""] if notes else []), *notes]
 
 
-def _label(result: Result, key: str) -> str:
+def _label(result: RowResult, key: str) -> str:
     label = result.row[key]
     model = label.partition("-")[0]
     return f"{label}\n{_OUR_MODELS[model][0]}" if model in _OUR_MODELS else label
 
 
-def _cell(result: Result, names: Sequence[str]) -> str:
+def _cell(result: RowResult, names: Sequence[str]) -> str:
     ours = _figures(result.ours, names)
     if names[-1] != "minutes" and (spread := result.spread(names[-1])) is not None:
         ours += f" ±{_number(names[-1], spread)}"

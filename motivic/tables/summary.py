@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from motivic.motifs import Motifs
 from motivic.tables.terminal import printable
-from pipelines.execution.batch import INDEX_FILE, SUMMARY_FILE, Tally
+from pipelines.execution.batch import INDEX_FILE, SUMMARY_FILE, BatchTally
 from scoreio.analysis import Analysis
 from scoreio.files import spreadsheet_text
 
@@ -26,7 +26,7 @@ def summarise(analysis: Analysis) -> dict[str, str | int]:
     return dict(zip(COLUMNS, values, strict=True))
 
 
-def overview(tally: Tally, extensions: Sequence[str]) -> dict[str, bytes]:
+def overview(tally: BatchTally, extensions: Sequence[str]) -> dict[str, bytes]:
     """The table and the page, each with a row for every score."""
     from motivic.report.templates import fill
 

@@ -26,7 +26,7 @@ class Interval:
 
 
 @dataclass(frozen=True)
-class Figure:
+class F1Estimate:
     """One F1 of one run. ``difference`` is from the first run's; that run itself has none."""
 
     f1: Interval
@@ -40,7 +40,7 @@ class Compared:
 
     path: Path
     run: Run
-    figures: dict[str, Figure]
+    figures: dict[str, F1Estimate]
 
 
 def compare_runs(paths: Sequence[Path]) -> list[Compared]:
@@ -60,12 +60,12 @@ def _pieces_of(run: Run) -> list[tuple[str, str]]:
     return sorted((piece.name, piece.fingerprint) for piece in run.pieces)
 
 
-def _figure(run: Run, baseline: Run | None, name: str) -> Figure:
+def _figure(run: Run, baseline: Run | None, name: str) -> F1Estimate:
     values, weights = _per_piece(run, name)
     if baseline is None:
-        return Figure(_interval(values, weights))
+        return F1Estimate(_interval(values, weights))
     differences = values - _per_piece(baseline, name)[0]
-    return Figure(
+    return F1Estimate(
         _interval(values, weights), _interval(differences, weights), _p_value(differences * weights)
     )
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rpd.csa.contexts import Notes, Rules, match
-from rpd.csa.partners import Paths, StartIndex, find_partners, new_paths
+from rpd.csa.partners import Reach, StartIndex, find_partners, new_paths
 from rpd.primitives import copy_into, counting_order, lowest_bit, with_room
 from scoreio.arrays import Ints, Rows
 from scoreio.jit import inner, kernel, view
@@ -18,7 +18,7 @@ class Allowance(NamedTuple):
     matched_notes: int
 
 
-class Candidates(NamedTuple):
+class CsaCandidates(NamedTuple):
     """Laid out like a `Patterns`, with each candidate's key as its first occurrence.
 
     ``steps`` measures the work done. It is -1 if the job went past its `Allowance`.
@@ -51,14 +51,14 @@ class Groups(NamedTuple):
 
 def find_candidates(
     notes: Notes, rules: Rules, index: StartIndex, allowance: Allowance, starts: Ints
-) -> Candidates:
+) -> CsaCandidates:
     count = len(notes.row) + 1
     longest = int((notes.context_end - np.arange(len(notes.row))).max())
     rows = np.empty(min(2 * longest * count, allowance.matched_notes), np.int32)
     pairs = Pairs(rows, np.empty(2 * count, np.int64), *np.empty((4, count), np.int64))
     groups = Groups(*np.empty((3, count), np.int64))
     paths = new_paths(index)
-    return Candidates(*_find(notes, rules, index, starts, allowance.steps, paths, pairs, groups))
+    return CsaCandidates(*_find(notes, rules, index, starts, allowance.steps, paths, pairs, groups))
 
 
 @kernel
@@ -68,7 +68,7 @@ def _find(
     index: StartIndex,
     starts: Ints,
     most_steps: int,
-    paths: Paths,
+    paths: Reach,
     pairs: Pairs,
     groups: Groups,
 ) -> tuple[Rows, Ints, Ints, int]:

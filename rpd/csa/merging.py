@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rpd.csa.candidates import Candidates
+from rpd.csa.candidates import CsaCandidates
 from rpd.csa.contexts import Rules
 from rpd.primitives import count_bits, lowest_bit
 from scoreio.arrays import Ints, Rows, offsets_of
@@ -50,7 +50,7 @@ class State(NamedTuple):
     changed: Rows
 
 
-class Motifs:
+class MergedMotifs:
     """The motifs made of the candidates added so far."""
 
     def __init__(self, note_count: int, rules: Rules) -> None:
@@ -71,7 +71,7 @@ class Motifs:
     def occurrence_count(self) -> int:
         return int(self._state.totals["occurrences"][0])
 
-    def add(self, candidates: Candidates) -> None:
+    def add(self, candidates: CsaCandidates) -> None:
         state = self._state
         occurrences = self.occurrence_count + len(candidates.occurrence_offsets)
         lacking = len(self) + len(candidates.pattern_offsets) - state.head.shape[1]
@@ -104,7 +104,7 @@ def _extended(array: np.ndarray, size: int) -> np.ndarray:
 
 
 @kernel
-def _merge(state: State, rules: Rules, candidates: Candidates) -> None:
+def _merge(state: State, rules: Rules, candidates: CsaCandidates) -> None:
     offsets, totals = candidates.occurrence_offsets, state.totals[0]
     for candidate in range(len(candidates.pattern_offsets) - 1):
         key, end = candidates.pattern_offsets[candidate], candidates.pattern_offsets[candidate + 1]

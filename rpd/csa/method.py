@@ -9,9 +9,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from rpd.csa.candidates import Allowance, Candidates, find_candidates
+from rpd.csa.candidates import Allowance, CsaCandidates, find_candidates
 from rpd.csa.contexts import Rules, arrange
-from rpd.csa.merging import Motifs
+from rpd.csa.merging import MergedMotifs
 from rpd.csa.partners import index_starts
 from rpd.settings import WAY_OUT, check_number, check_size, exactly
 from rpd.threads import map_in_threads
@@ -82,7 +82,7 @@ class Csa:
         if len(score) < self.min_notes:
             return Patterns.from_lists([])
         rules = self._rules(score)
-        motifs = Motifs(len(score), rules)
+        motifs = MergedMotifs(len(score), rules)
         for candidates in _candidates_in_order(score, rules):
             motifs.add(candidates)
         return motifs.patterns()
@@ -106,12 +106,12 @@ class Csa:
         )
 
 
-def _candidates_in_order(score: Score, rules: Rules) -> Iterator[Candidates]:
+def _candidates_in_order(score: Score, rules: Rules) -> Iterator[CsaCandidates]:
     notes = arrange(score, rules)
     starts = notes.at_row[notes.context_end[notes.at_row] - notes.at_row >= rules.min_notes]
     find = partial(find_candidates, notes, rules, index_starts(notes, rules))
 
-    def in_jobs(chosen: Ints, size: int, allowance: Allowance) -> Iterator[Candidates]:
+    def in_jobs(chosen: Ints, size: int, allowance: Allowance) -> Iterator[CsaCandidates]:
         jobs = np.split(chosen, range(size, len(chosen), size))
         for found in map_in_threads(partial(find, allowance), jobs):
             if found.steps < 0:

@@ -34,7 +34,7 @@ class StartIndex(NamedTuple):
     reach: int
 
 
-class Paths(NamedTuple):
+class Reach(NamedTuple):
     """Scratch bit sets for the notes within reach of one start, which is number 0."""
 
     fits: Ints  # the starts that have a note like this one
@@ -53,9 +53,9 @@ def index_starts(notes: Notes, rules: Rules) -> StartIndex:
     return index._replace(reach=_fill_index(notes, rules, index))
 
 
-def new_paths(index: StartIndex) -> Paths:
+def new_paths(index: StartIndex) -> Reach:
     words = len(index.starts)
-    return Paths(
+    return Reach(
         np.empty((index.reach, words), np.int64),
         np.empty((STEPS + 1, index.reach, words), np.int64),
         np.empty((STEPS + 1, index.reach), bool),
@@ -87,7 +87,7 @@ def _fill_index(notes: Notes, rules: Rules, index: StartIndex) -> int:
 
 
 @inner
-def find_partners(notes: Notes, rules: Rules, index: StartIndex, start: int, paths: Paths) -> None:
+def find_partners(notes: Notes, rules: Rules, index: StartIndex, start: int, paths: Reach) -> None:
     """Put in ``paths.partners`` every later start that ``start`` matches, and some others."""
     first_row = notes.first_partner[start]
     skip = first_row >> 6
@@ -117,7 +117,7 @@ def _step_from(
     rules: Rules,
     index: StartIndex,
     start: int,
-    paths: Paths,
+    paths: Reach,
     step: int,
     note: int,
     known: int,
@@ -161,7 +161,7 @@ def _look_up(
 
 
 @inner
-def _arrive(paths: Paths, step: int, note: int, skip: int, a: Ints, b: Ints) -> None:
+def _arrive(paths: Reach, step: int, note: int, skip: int, a: Ints, b: Ints) -> None:
     arrived = paths.arrived[step, note][skip:]
     if not paths.visited[step, note]:
         paths.visited[step, note] = True

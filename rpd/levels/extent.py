@@ -8,8 +8,8 @@ import numpy as np
 
 from rpd.levels.openings import Opening
 from rpd.search.alignment import Limits, align
-from rpd.search.figure import Figure
 from rpd.search.paths import Paths
+from rpd.search.query import Query
 from rpd.search.texture import LINE_SPACING, Texture
 from scoreio.arrays import Ints
 
@@ -65,8 +65,8 @@ class Extent:
         return self.opening.rows
 
     @cached_property
-    def _figure(self) -> Figure:
-        return Figure(self.texture.score, self._rows)
+    def _figure(self) -> Query:
+        return Query(self.texture.score, self._rows)
 
     @cached_property
     def _returns(self) -> Paths:

@@ -4,8 +4,8 @@ import numpy as np
 
 from rpd.search.alignment import Limits, align
 from rpd.search.comparison import Comparison
-from rpd.search.figure import Figure
 from rpd.search.paths import Paths, without_overlaps
+from rpd.search.query import Query
 from rpd.search.texture import Texture
 from scoreio.arrays import Ints, Mask
 
@@ -21,7 +21,7 @@ def statements_of(
 
     A return may cost ``variation`` for each note, and needs ``least_bits`` of evidence.
     """
-    figure, size = Figure(texture.score, melody), len(melody)
+    figure, size = Query(texture.score, melody), len(melody)
     limits = Limits(1.0, variation, min(2, size // 6), int(np.ceil(_LEAST_SHARE * size)), 0.5)
     strictly = limits._replace(slack=0.6, rate=variation / 2, late=0)
     paths = Paths.join(

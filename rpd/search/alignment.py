@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rpd.search.figure import Figure
 from rpd.search.paths import OTHER_VOICE, Paths
+from rpd.search.query import Query
 from rpd.search.texture import LINE_SPACING, SAME_TIME, Crotchets, Graph, Texture
 from scoreio.arrays import Ints
 from scoreio.jit import inner, kernel
@@ -61,7 +61,7 @@ class _States(NamedTuple):
 
 def align(
     texture: Texture,
-    figure: Figure,
+    figure: Query,
     limits: Limits,
     *,
     inverted: bool,

@@ -12,8 +12,8 @@ from rpd.search.character import character
 from rpd.search.company import company
 from rpd.search.comparison import Comparison
 from rpd.search.differences import MeasuredComparison, Measures
-from rpd.search.figure import Figure
 from rpd.search.paths import Paths, without_overlaps
+from rpd.search.query import Query
 from rpd.search.quotations import with_quotations
 from rpd.search.texture import Texture
 from rpd.search.weights import weighted
@@ -29,7 +29,7 @@ _HOPELESS_LOGIT = -6
 _MOST_CHORD_NOTES = 4_000_000
 
 
-def compare(texture: Texture, figure: Figure, forms: Collection[Form]) -> MeasuredComparison:
+def compare(texture: Texture, figure: Query, forms: Collection[Form]) -> MeasuredComparison:
     """Every path that is near enough to the figure to be judged."""
     size = len(figure)
     loose = Limits(1.3, 0.45, min(3, size // 4), max(min(size, 3), (size + 1) // 2), 0.6)

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from rpd.search.figure import Figure
 from rpd.search.paths import OTHER_VOICE, Paths
+from rpd.search.query import Query
 from rpd.search.texture import SAME_TIME, Crotchets, Texture
 from scoreio.arrays import Ints, Mask
 
@@ -26,7 +26,7 @@ class Comparison:
     """
 
     texture: Texture
-    figure: Figure
+    figure: Query
     paths: Paths
 
     def rows_of(self, path: int) -> Ints:

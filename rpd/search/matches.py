@@ -7,7 +7,7 @@ import numpy as np
 
 from rpd.search.candidates import FORMS, Form, Shortlist, compare
 from rpd.search.company import chance_of
-from rpd.search.figure import Figure
+from rpd.search.query import Query
 from rpd.search.texture import Texture
 from rpd.search.weights import Weights, shipped_weights
 from scoreio.arrays import Ints
@@ -39,7 +39,7 @@ class Match(NamedTuple):
 
 def find_matches(
     texture: Texture,
-    figure: Figure,
+    figure: Query,
     tolerance: float = DEFAULT_TOLERANCE,
     forms: Collection[Form] = FORMS,
     weights: Weights | None = None,

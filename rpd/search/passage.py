@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rpd.search.figure import Figure
+from rpd.search.query import Query
 from scoreio.arrays import Ints
 from scoreio.errors import ParameterError
 from scoreio.score import NO_VOICE, Score
@@ -38,7 +38,7 @@ class Passage:
     voice: int | None = None
     chords: bool = False
 
-    def figure_in(self, score: Score) -> Figure:
+    def figure_in(self, score: Score) -> Query:
         start, stop = self._ticks(score)
         chosen = select(score, [self.part] if self.part else ())
         chosen = chosen.select((chosen.onset >= start) & (chosen.onset <= stop))
@@ -47,7 +47,7 @@ class Passage:
         kept = np.arange(len(chosen)) if self.chords else top_lines(chosen, by_staff=False).row
         if len(kept) < 2:
             raise ParameterError(f"{score.name}: the query's passage has fewer than two notes")
-        return Figure(score, score.rows_at(chosen.onset[kept], chosen.pitch[kept]))
+        return Query(score, score.rows_at(chosen.onset[kept], chosen.pitch[kept]))
 
     def _ticks(self, score: Score) -> tuple[float, float]:
         bars = score.bars

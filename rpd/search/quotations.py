@@ -3,8 +3,8 @@
 import numpy as np
 
 from rpd.search.alignment import added_along, excusing
-from rpd.search.figure import Figure
 from rpd.search.paths import Paths
+from rpd.search.query import Query
 from rpd.search.texture import SAME_TIME, Texture
 from scoreio.arrays import Ints
 
@@ -12,7 +12,7 @@ from scoreio.arrays import Ints
 _LEAST_NOTES = 4
 
 
-def with_quotations(texture: Texture, figure: Figure, paths: Paths) -> Paths:
+def with_quotations(texture: Texture, figure: Query, paths: Paths) -> Paths:
     """``paths`` and every quotation, at no cost.
 
     A figure may pass over notes or change voice, as a melody above a broken accompaniment does.
@@ -39,7 +39,7 @@ def with_quotations(texture: Texture, figure: Figure, paths: Paths) -> Paths:
     return Paths.join([paths, missed])
 
 
-def _quotations(texture: Texture, figure: Figure) -> Ints:
+def _quotations(texture: Texture, figure: Query) -> Ints:
     """The rows of each place with the melody's pitches, rhythm and durations but the last."""
     score, size = texture.score, len(figure)
     if size < _LEAST_NOTES or not figure.timed:

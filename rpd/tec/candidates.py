@@ -34,7 +34,7 @@ CANDIDATE = np.dtype(
 )
 
 
-class Search(NamedTuple):
+class TecSearch(NamedTuple):
     """Which TECs are wanted. ``best_only`` may leave out any below the highest ratio."""
 
     least_ratio: float = 1.0
@@ -43,7 +43,7 @@ class Search(NamedTuple):
     remove_redundant: bool = False
 
 
-class Candidates(NamedTuple):
+class TecCandidates(NamedTuple):
     """TECs of ``points``, in no particular order."""
 
     points: Points
@@ -52,18 +52,18 @@ class Candidates(NamedTuple):
     anchors: Numbers
 
 
-def ratios(candidates: Candidates) -> np.ndarray:
+def ratios(candidates: TecCandidates) -> np.ndarray:
     """Compression ratios. Their terms are small, so as floats they tie and order exactly."""
     return candidates.records["covered"] / candidates.records["cost"]
 
 
-def find_candidates(points: Points, search: Search) -> Candidates:
+def find_candidates(points: Points, search: TecSearch) -> TecCandidates:
     mtps = find_mtps(points.codes)
     shapes = distinct_shapes(points.codes, mtps, math.floor(min(search.least_ratio, 2**16)) + 1)
     return candidates_from(points, mtps, shapes, search)
 
 
-def candidates_from(points: Points, mtps: Mtps, shapes: Rows, search: Search) -> Candidates:
+def candidates_from(points: Points, mtps: Mtps, shapes: Rows, search: TecSearch) -> TecCandidates:
     """The TECs of the MTPs listed in ``shapes``."""
     jobs = len(points.codes) ** 2 // 2 // JOB_PAIRS + 1
 
@@ -76,11 +76,11 @@ def candidates_from(points: Points, mtps: Mtps, shapes: Rows, search: Search) ->
         records["anchor_start"] += len(all_anchors)
         all_records.add(records)
         all_anchors.add(anchors)
-    return Candidates(points, mtps, all_records.array(), all_anchors.array())
+    return TecCandidates(points, mtps, all_records.array(), all_anchors.array())
 
 
 @view
-def tec_at(candidates: Candidates, index: int) -> Tec:
+def tec_at(candidates: TecCandidates, index: int) -> Tec:
     """A candidate with all its translators, before any conjugation."""
     record = candidates.records[index]
     pattern = points_in(candidates.mtps, record.mtp)
@@ -90,7 +90,7 @@ def tec_at(candidates: Candidates, index: int) -> Tec:
 
 @kernel
 def _find(
-    points: Points, mtps: Mtps, shapes: Rows, job: int, jobs: int, search: Search
+    points: Points, mtps: Mtps, shapes: Rows, job: int, jobs: int, search: TecSearch
 ) -> tuple[np.ndarray, Numbers, float]:
     records = np.empty(2 * (len(shapes) // jobs + RUN), CANDIDATE)
     anchors = np.empty(len(records), np.uint16)
@@ -176,7 +176,9 @@ def sift(
 
 
 @inner
-def measure(points: Points, tec: Tec, search: Search, marks: Marks) -> tuple[int, tuple[int, int]]:
+def measure(
+    points: Points, tec: Tec, search: TecSearch, marks: Marks
+) -> tuple[int, tuple[int, int]]:
     """The number of points covered, and the cost of the TEC and of its conjugate."""
     size, translators = len(tec.pattern), len(tec.anchors)
     covered = count_covered(points, tec, marks)

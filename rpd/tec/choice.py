@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rpd.tec.candidates import Candidates, ratios, tec_at
+from rpd.tec.candidates import TecCandidates, ratios, tec_at
 from rpd.tec.covers import Marks, Tec, conjugate, new_marks, next_stamp
 from rpd.tec.points import PITCH_BITS, PITCH_MASK, Points, number_of, segment
 from rpd.tec.tecs import Tecs, extract, mark_covered, pitch_range, tec_in, unpack
@@ -14,7 +14,7 @@ from rpd.threads import map_in_threads
 from scoreio.arrays import Ints, Mask
 from scoreio.jit import inner, kernel
 
-TieOrder = Callable[[Candidates, int], Any]
+TieOrder = Callable[[TecCandidates, int], Any]
 
 TIER = 500
 JOB_CANDIDATES = 2**14
@@ -30,7 +30,7 @@ def merits(points: Points, tecs: Tecs, covered: Ints, *, any_occurrence: bool) -
     return list(zip(*(column.tolist() for column in columns), strict=True))
 
 
-def best_of(candidates: Candidates, indices: Ints, keys: list[tuple], ties: TieOrder) -> int:
+def best_of(candidates: TecCandidates, indices: Ints, keys: list[tuple], ties: TieOrder) -> int:
     """The position in ``indices`` of the greatest key; ``ties`` says which of several is first."""
     greatest = max(keys)
     tied = [position for position, key in enumerate(keys) if key == greatest]
@@ -38,7 +38,7 @@ def best_of(candidates: Candidates, indices: Ints, keys: list[tuple], ties: TieO
 
 
 def cover_greedily(
-    candidates: Candidates, surplus: int, ties: TieOrder, *, any_occurrence: bool
+    candidates: TecCandidates, surplus: int, ties: TieOrder, *, any_occurrence: bool
 ) -> tuple[list[Tec], Mask]:
     """Go down the candidates, better first, taking each that covers enough new points.
 
@@ -70,7 +70,7 @@ def cover_greedily(
 
 
 def _passing_by_ratio(
-    candidates: Candidates, order: Ints, surplus: int, covered: Mask
+    candidates: TecCandidates, order: Ints, surplus: int, covered: Mask
 ) -> Iterator[Ints]:
     """Those of the highest ratio that pass, again and again as ``covered`` grows."""
     while len(order):
@@ -82,7 +82,7 @@ def _passing_by_ratio(
 
 @kernel
 def _next_passing(
-    candidates: Candidates, surplus: int, covered: Mask, order: Ints
+    candidates: TecCandidates, surplus: int, covered: Mask, order: Ints
 ) -> tuple[int, int]:
     """Gather those that pass, of the first ratio with any, at the end of that ratio's stretch.
 
@@ -106,7 +106,7 @@ def _next_passing(
 
 
 @kernel
-def _weed(candidates: Candidates, surplus: int, covered: Mask, indices: Ints) -> Ints:
+def _weed(candidates: TecCandidates, surplus: int, covered: Mask, indices: Ints) -> Ints:
     """Those of the rising ``indices`` that pass."""
     records, marks = candidates.records, new_marks(len(covered))
     count, passes, mtp, cost = 0, False, -1, -1
@@ -121,7 +121,9 @@ def _weed(candidates: Candidates, surplus: int, covered: Mask, indices: Ints) ->
 
 
 @inner
-def _passes(candidates: Candidates, index: int, surplus: int, covered: Mask, marks: Marks) -> bool:
+def _passes(
+    candidates: TecCandidates, index: int, surplus: int, covered: Mask, marks: Marks
+) -> bool:
     points, tec = candidates.points, tec_at(candidates, index)
     wanted = candidates.records[index].cost + surplus
     if len(tec.pattern) < len(tec.anchors):

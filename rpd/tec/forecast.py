@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rpd.primitives import scramble
-from rpd.tec.candidates import Search, measure, sift
+from rpd.tec.candidates import TecSearch, measure, sift
 from rpd.tec.covers import Tec, new_marks
 from rpd.tec.limits import TooLargeError
 from rpd.tec.points import Numbers, Points, contains, may_contain, number_of
@@ -38,7 +38,7 @@ class Forecast(NamedTuple):
     widest_cover: int
 
 
-def check_cost(points: Points, search: Search) -> None:
+def check_cost(points: Points, search: TecSearch) -> None:
     """Refuse a search that would take too long or too much memory."""
     pairs = len(points.codes) ** 2 // 2
     limit = MAX_LOOKUPS + MORE_LOOKUPS_PER_PAIR * pairs
@@ -60,7 +60,7 @@ def check_cost(points: Points, search: Search) -> None:
 
 
 @kernel
-def forecast(points: Points, search: Search, most_lookups: int) -> Forecast:
+def forecast(points: Points, search: TecSearch, most_lookups: int) -> Forecast:
     """Stops short once the look-ups are sure to pass ``most_lookups``."""
     codes, count = points.codes, len(points.codes)
     numbers, places = np.empty((3, count), np.uint16), np.empty(count, np.int64)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, get_args
 
 from rpd.settings import check_choice, check_number, check_size
-from rpd.tec.candidates import Candidates, Search
+from rpd.tec.candidates import TecCandidates, TecSearch
 from rpd.tec.covers import Tec
 from rpd.tec.forecast import check_cost
 from rpd.tec.limits import within_limits
@@ -57,7 +57,7 @@ class MeredithMethod(ABC):
     def discover(self, score: Score) -> TecPatterns:
         check_size(score, self.NAME, self.MAX_NOTES)
         dataset = dataset_of(score, self.pitch, self.NAME)
-        search = Search(
+        search = TecSearch(
             best_only=self.BEST_ONLY, conjugates=True, remove_redundant=bool(self.remove_redundant)
         )
         with within_limits(score, self.NAME):
@@ -68,10 +68,10 @@ class MeredithMethod(ABC):
         return encoded_patterns(dataset, tecs if repeats else [], self.mode)
 
     @abstractmethod
-    def _encode(self, points: Points, search: Search) -> list[Tec]: ...
+    def _encode(self, points: Points, search: TecSearch) -> list[Tec]: ...
 
 
-def shape_order(candidates: Candidates, index: int) -> tuple[int, list[int]]:
+def shape_order(candidates: TecCandidates, index: int) -> tuple[int, list[int]]:
     """Orders candidates by the size and then the shape of the MTP that each came from."""
     mtp = candidates.mtps.records[candidates.records["mtp"][index]]
     codes = candidates.points.codes[candidates.mtps.numbers[mtp["start"] :][: mtp["length"]]]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rpd.primitives import copy_into
-from rpd.tec.candidates import Candidates, tec_at
+from rpd.tec.candidates import TecCandidates, tec_at
 from rpd.tec.covers import Tec, conjugate, count_covered, count_needed, new_marks
 from rpd.tec.points import PITCH_MASK, Numbers, Points, number_of
 from rpd.threads import map_in_threads
@@ -51,7 +51,7 @@ def unrepeated(points: Points, numbers: Ints) -> Tec:
     return Tec(pattern, pattern[:1], points.codes[pattern[0]])
 
 
-def extract(candidates: Candidates, chosen: Ints) -> Tecs:
+def extract(candidates: TecCandidates, chosen: Ints) -> Tecs:
     """Copy out candidates, conjugated and rid of redundant translators as their records say."""
     offsets = np.zeros(2 * len(chosen) + 1, np.int64)
     offsets[2::2] = (candidates.records["cost"][chosen] + 1).cumsum()
@@ -65,7 +65,7 @@ def extract(candidates: Candidates, chosen: Ints) -> Tecs:
 
 
 @kernel
-def _copy_out(candidates: Candidates, chosen: Ints, tecs: Tecs, first: int) -> None:
+def _copy_out(candidates: TecCandidates, chosen: Ints, tecs: Tecs, first: int) -> None:
     points, marks = candidates.points, new_marks(len(candidates.points.codes))
     for k, index in enumerate(chosen, first):
         record, tec = candidates.records[index], tec_at(candidates, index)

@@ -6,7 +6,7 @@ from collections.abc import Container, Sequence
 from fractions import Fraction
 from operator import attrgetter
 
-from scoreio.notation.sheet import Note
+from scoreio.notation.sheet import SheetNote
 
 WRITTEN_OUT = "A hidden note that only writes out an ornament was left out"
 
@@ -17,15 +17,15 @@ _offset = attrgetter("offset")
 
 
 def written_out_ornaments(
-    notes: Sequence[Note], hidden: Container[str], ornamented: Container[str]
-) -> set[Note]:
+    notes: Sequence[SheetNote], hidden: Container[str], ornamented: Container[str]
+) -> set[SheetNote]:
     """Of one measure's notes, the runs of hidden ones that play around a printed note.
 
     ``hidden`` and ``ornamented`` hold ids. Any other hidden note may be all there is of a melody
     note, so it is not among them.
     """
-    voices: dict[tuple[int, int], list[Note]] = defaultdict(list)
-    chords: dict[tuple[int, int, Fraction], list[Note]] = defaultdict(list)
+    voices: dict[tuple[int, int], list[SheetNote]] = defaultdict(list)
+    chords: dict[tuple[int, int, Fraction], list[SheetNote]] = defaultdict(list)
     # The two notes of a tremolo are played in turn all through both.
     marked_steps: dict[tuple[int, int], set[int]] = defaultdict(set)
     for note in sorted(notes, key=_offset):
@@ -35,7 +35,7 @@ def written_out_ornaments(
             chords[note.staff, note.voice, note.offset].append(note)
             if note.id in ornamented:
                 marked_steps[note.staff, note.voice].add(note.morphetic)
-    found: set[Note] = set()
+    found: set[SheetNote] = set()
     for (staff, voice, start), chord in chords.items():
         length = max(note.duration for note in chord)
         is_marked = any(note.id in ornamented for note in chord)
@@ -56,7 +56,7 @@ def written_out_ornaments(
     return found
 
 
-def _is_figure(run: list[Note], chord: list[Note]) -> bool:
+def _is_figure(run: list[SheetNote], chord: list[SheetNote]) -> bool:
     """The chord's own notes, as in a tremolo; or quick ones that come back, as in a trill."""
     pitches = {note.pitch for note in run}
     is_quick = all(note.duration <= _SLOWEST_UNMARKED for note in run[:-1])

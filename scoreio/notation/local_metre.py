@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from scoreio.notation.sheet import Measure, Metre, Note
+from scoreio.notation.sheet import Measure, Metre, SheetNote
 
 
 class LocalMetre:
@@ -12,7 +12,9 @@ class LocalMetre:
         self.is_stretched = False
         self._last_choice: dict[Fraction, bool] = {}
 
-    def add(self, measure: Measure, notes: list[Note], length: Fraction, own: Metre | None) -> None:
+    def add(
+        self, measure: Measure, notes: list[SheetNote], length: Fraction, own: Metre | None
+    ) -> None:
         """``length`` is 0 for a bar's rest. Time is counted in the top staff's crotchets."""
         shared = measure.metre = measure.metre or own
         if length and own and shared and own != shared:

@@ -57,7 +57,7 @@ class Metre(NamedTuple):
         return Fraction(4 * self.numerator, self.denominator)
 
 
-class Note(NamedTuple):
+class SheetNote(NamedTuple):
     """A note at sounding pitch. Times are in crotchets, from the start of its measure."""
 
     offset: Fraction
@@ -83,7 +83,7 @@ class Measure:
     number: int | None = None
     metre: Metre | None = None
     length: Fraction = ZERO
-    notes: list[Note] = field(default_factory=list)
+    notes: list[SheetNote] = field(default_factory=list)
     opens_repeat: bool = False
     plays: int = 0
     endings: frozenset[int] = frozenset()

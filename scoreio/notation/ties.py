@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scoreio.arrays import Ints
-from scoreio.notation.sheet import Note
+from scoreio.notation.sheet import SheetNote
 
 UNSTOPPED = "A tie with no end was taken to reach the next note of its pitch"
 
@@ -20,7 +20,7 @@ _OPEN_TIES_OF_A_PITCH = 64
 @dataclass(eq=False)
 class _OpenTie:
     index: int
-    last: Note
+    last: SheetNote
     onset: int
     end: int
 
@@ -36,7 +36,7 @@ class Merged(NamedTuple):
 
 
 def merge_ties(
-    notes: Sequence[Note],
+    notes: Sequence[SheetNote],
     onset: Ints,
     duration: Ints,
     ticks_per_crotchet: int,
@@ -85,7 +85,7 @@ def merge_ties(
 
 
 def _next_of_same_pitch(
-    notes: Sequence[Note], starts: list[int], loose: dict[int, int], taken: Container[int]
+    notes: Sequence[SheetNote], starts: list[int], loose: dict[int, int], taken: Container[int]
 ) -> dict[int, int]:
     """Which note each of the ``loose`` ties reaches, by the tick of its end: {later: earlier}."""
     wanted = set(loose.values())
@@ -102,7 +102,7 @@ def _next_of_same_pitch(
 
 
 def _tie_into(
-    note: Note, onset: int, open_ties: dict[int, deque[_OpenTie]], ticks_per_crotchet: int
+    note: SheetNote, onset: int, open_ties: dict[int, deque[_OpenTie]], ticks_per_crotchet: int
 ) -> _OpenTie | None:
     reach = LONGEST_GAP_CROTCHETS * ticks_per_crotchet
     candidates = [

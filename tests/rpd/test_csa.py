@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from rpd.csa import Csa, method, partners
-from rpd.csa.candidates import Candidates
+from rpd.csa.candidates import CsaCandidates
 from rpd.csa.contexts import Rules
-from rpd.csa.merging import Motifs
+from rpd.csa.merging import MergedMotifs
 from scoreio.errors import LimitError
 from scoreio.patterns import Patterns
 from tests.rpd import naive_csa as naive
@@ -63,9 +63,9 @@ def test_merging_keeps_the_order_of_a_list_sorted_after_each_candidate():
             ]
             for _ in range(20)
         ]
-        motifs = Motifs(80, Rules(0, 0, 0, 0, 0, 0, *threshold.as_integer_ratio()))
+        motifs = MergedMotifs(80, Rules(0, 0, 0, 0, 0, 0, *threshold.as_integer_ratio()))
         for job in map(Patterns.from_lists, (found[:3], found[3:])):
-            motifs.add(Candidates(job.notes, job.occurrence_offsets, job.pattern_offsets, 0))
+            motifs.add(CsaCandidates(job.notes, job.occurrence_offsets, job.pattern_offsets, 0))
         assert as_lists(motifs.patterns()) == naive.merge(found, threshold), seed
 
 
@@ -80,7 +80,7 @@ def test_an_onset_tolerance_admits_a_dotted_rhythm():
 
 @pytest.fixture
 def no_merging(monkeypatch):
-    monkeypatch.setattr(Motifs, "add", lambda *_: pytest.fail("the search began"))
+    monkeypatch.setattr(MergedMotifs, "add", lambda *_: pytest.fail("the search began"))
 
 
 @pytest.mark.usefixtures("no_merging")

@@ -11,7 +11,7 @@ from rpd.siatec import Siatec
 from rpd.siatec_compress import SiatecCompress
 from rpd.siatec_cs import SiatecCS
 from rpd.tec import candidates
-from rpd.tec.candidates import Search
+from rpd.tec.candidates import TecSearch
 from rpd.tec.forecast import forecast
 from rpd.tec.points import dataset_of
 from scoreio.errors import LimitError
@@ -50,13 +50,13 @@ def test_the_mtps_foretold_are_near_a_count_of_the_vectors_that_recur(longest_ga
     points = dataset_of(random_notes(3000, longest_gap), "midi", "siatec").points
     vectors = np.subtract.outer(points.codes, points.codes)
     recurring = (np.unique(vectors[vectors > 0], return_counts=True)[1] > 1).sum()
-    assert forecast(points, Search(), 2**62).mtps == pytest.approx(recurring, rel=0.3)
+    assert forecast(points, TecSearch(), 2**62).mtps == pytest.approx(recurring, rel=0.3)
 
 
 def test_the_lookups_foretold_for_a_repeated_note_are_within_half_of_the_true_count():
     # An MTP of k points has n - k + 1 translators, sifted and then measured: n^3 / 3 in all.
     points = dataset_of(repeated_note(1500), "midi", "siatec").points
-    assert forecast(points, Search(), 2**62).lookups == pytest.approx(1500**3 / 3, rel=0.5)
+    assert forecast(points, TecSearch(), 2**62).lookups == pytest.approx(1500**3 / 3, rel=0.5)
 
 
 @for_each_method

@@ -22,7 +22,7 @@ from scoreio.errors import ParameterError
 Figures = dict[str, float]
 
 
-class Result(msgspec.Struct, frozen=True):
+class RowResult(msgspec.Struct, frozen=True):
     """A row's figures, over all pieces and in each fold.
 
     ``source`` is "measured" for shipped or untrained filters, "trained" for weights trained on
@@ -47,7 +47,7 @@ class Reproduction(msgspec.Struct, frozen=True, kw_only=True):
     table: str
     title: str
     columns: dict[str, tuple[str, ...]]
-    results: list[Result]
+    results: list[RowResult]
 
 
 @dataclass(frozen=True)
@@ -75,17 +75,17 @@ class Reproducer:
         ]
         return Reproduction(table=name, title=table.title, columns=table.columns, results=results)
 
-    def _measured(self, table: Table, row: Row) -> Result:
+    def _measured(self, table: Table, row: Row) -> RowResult:
         published = dict(zip(table.figures, row.published, strict=True))
         if row.method == "annotation":
             count = fmean(len(piece.truth) for piece in load_dataset(row.dataset, self.data_dir))
-            return Result(row.labels, "measured", {"patterns": count}, [], published)
+            return RowResult(row.labels, "measured", {"patterns": count}, [], published)
         run = self._run(row)
         if row.piece:
             run = replace(run, pieces=tuple(p for p in run.pieces if p.name == row.piece))
         parts = [run, *(part for fold, part in run.folds.items() if fold is not None)]
         ours, *folds = ({name: _figure(part, name) for name in table.figures} for part in parts)
-        return Result(
+        return RowResult(
             row.labels,
             "trained" if row.filter in NOT_SHIPPED else "measured",
             ours,
@@ -119,7 +119,7 @@ def _figure(run: Run, name: str) -> float:
     return attrgetter(name if name.startswith(("notes.", "patterns")) else f"metrics.{name}")(run)
 
 
-def _stored(table: str, row: Row) -> Result:
+def _stored(table: str, row: Row) -> RowResult:
     text = (shipped("checkpoints") / "scores" / f"table{table}.json").read_bytes()
     results = msgspec.json.decode(text, type=Reproduction).results
     found = next(result for result in results if result.row == row.labels)

@@ -25,7 +25,7 @@ from scoreio.files import remove_partial_files
 
 
 @dataclass(frozen=True)
-class Tally:
+class BatchTally:
     """Each score's entry, how many were finished already, and the edited results that were kept."""
 
     entries: dict[Path, Entry]
@@ -39,10 +39,10 @@ def run_batch(
     out_dir: Path,
     workers: Workers,
     say: Callable[[str], object],
-    overview: Callable[[Tally], Mapping[str, bytes]],
+    overview: Callable[[BatchTally], Mapping[str, bytes]],
     other_inputs: Sequence[Path] = (),
     overwrite: bool = False,
-) -> Tally:
+) -> BatchTally:
     """Write the results of each score in ``inputs``, which may include folders, into ``out_dir``.
 
     ``say`` is told of each failure, assumption and file that is kept. ``overview`` gives the
@@ -86,7 +86,7 @@ def run_batch(
 
         entries = {path: ledger.entries[source] for path, source in sources.items()}
         edited = [n for path in sources for n in unsound_files(path) if folder.is_protected(n)]
-        tally = Tally(entries, len(sources) - len(pending), frozenset(edited))
+        tally = BatchTally(entries, len(sources) - len(pending), frozenset(edited))
         for name, data in overview(tally).items():
             folder.put(name, data)
             edited += [name] * folder.is_protected(name)

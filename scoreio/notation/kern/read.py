@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from scoreio.files import MEGABYTE, read_text
-from scoreio.notation.kern.tokens import INSTRUMENTS, Event, events_in, metre_in
+from scoreio.notation.kern.tokens import INSTRUMENTS, KernEvent, events_in, metre_in
 from scoreio.notation.sheet import (
     MAX_MEASURES,
     MAX_NOTES,
@@ -20,8 +20,8 @@ from scoreio.notation.sheet import (
     Measure,
     Metre,
     Notation,
-    Note,
     Sheet,
+    SheetNote,
     UnreadableError,
     bar_number,
     check_size,
@@ -69,7 +69,7 @@ class _Spine:
 class _Sounded(NamedTuple):
     """A data token. Its notes are made only once the whole file has proved sound."""
 
-    events: tuple[Event, ...]
+    events: tuple[KernEvent, ...]
     measure: int
     offset: Fraction
     track: int
@@ -315,7 +315,7 @@ class _Reader:
             limits.append(self._bar_start + metre.crotchets)
         return min((limit for limit in limits if limit > earliest), default=math.inf)
 
-    def _durations(self, events: tuple[Event, ...], now: Fraction) -> list[Fraction]:
+    def _durations(self, events: tuple[KernEvent, ...], now: Fraction) -> list[Fraction]:
         first = events[0]
         if first.pitch is None and self._metre and now == self._bar_start and first.duration == 4:
             return [first.duration, self._metre.crotchets]  # a semibreve rest fills any bar
@@ -324,9 +324,9 @@ class _Reader:
         return [first.duration, *(e.duration for e in events[1:] if e.duration != first.duration)]
 
 
-def _notes(token: _Sounded, staff: int) -> list[Note]:
+def _notes(token: _Sounded, staff: int) -> list[SheetNote]:
     return [
-        Note(
+        SheetNote(
             token.offset,
             event.duration,
             *event.pitch,

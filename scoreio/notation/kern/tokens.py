@@ -46,7 +46,7 @@ INSTRUMENTS = {
 }
 
 
-class Event(NamedTuple):
+class KernEvent(NamedTuple):
     """A note of a chord, or a rest. ``place`` counts from 1 in a chord and is 0 otherwise."""
 
     duration: Fraction
@@ -57,7 +57,7 @@ class Event(NamedTuple):
 
 
 @lru_cache(maxsize=16384)
-def events_in(token: str) -> tuple[Event, ...]:
+def events_in(token: str) -> tuple[KernEvent, ...]:
     """What a data token holds, less its grace notes. One grace note makes its chord one."""
     if "q" in token.lower():
         return ()
@@ -75,7 +75,7 @@ def events_in(token: str) -> tuple[Event, ...]:
         # R is an unpitched note, but after a trill it is the closing turn.
         is_pitched = "r" not in part and ("R" not in part or "t" in part.lower())
         events.append(
-            Event(
+            KernEvent(
                 duration,
                 _pitch(letters[0], part) if letters and is_pitched else None,
                 place if len(parts) > 1 else 0,

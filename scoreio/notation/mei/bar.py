@@ -15,7 +15,7 @@ from scoreio.notation.xml_file import XML_ID, Element
 
 
 @dataclass(slots=True, eq=False)
-class Written:
+class BarNote:
     """``home`` is the staff whose layer holds the note, and ``staff`` the one it is drawn on."""
 
     element: Element
@@ -45,7 +45,7 @@ class Bar:
     element: Element
     measure: Measure
     staves: dict[int, StaffInBar] = field(default_factory=dict)
-    notes: list[Written] = field(default_factory=list)
+    notes: list[BarNote] = field(default_factory=list)
     onsets: dict[str, tuple[Fraction, int]] = field(default_factory=dict)
 
     def metre_on(self, staff: int) -> Metre | None:
@@ -122,7 +122,7 @@ class BarReader:
             drawn = self._staves.by_number.get(note.get("staff", holder.get("staff")), voice.staff)
             starts, ends = "i" in ties or "m" in ties, "t" in ties or "m" in ties
             bar.notes.append(
-                Written(note, offset, duration, home, drawn.index, voice.number, starts, ends)
+                BarNote(note, offset, duration, home, drawn.index, voice.number, starts, ends)
             )
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from fractions import Fraction
 from typing import NamedTuple
 
-from scoreio.notation.mei.bar import Bar, Written
+from scoreio.notation.mei.bar import Bar, BarNote
 from scoreio.notation.mei.markup import STAMP_ROUNDING, stamp_of, target_of
 from scoreio.notation.mei.staves import Staves
 from scoreio.notation.sheet import MAX_NOTE_CROTCHETS, in_bar, numbers_in
@@ -30,12 +30,12 @@ class _OctaveLine(NamedTuple):
     octaves: int
 
 
-class Lines:
+class Spans:
     """Marks the notes that each line reaches."""
 
     def __init__(self, bars: list[Bar], staves: Staves) -> None:
         self._bars, self._staves = bars, staves
-        self._named: dict[str, list[tuple[int, Written]]] = defaultdict(list)
+        self._named: dict[str, list[tuple[int, BarNote]]] = defaultdict(list)
         self._rests = {name: index for index, bar in enumerate(bars) for name in bar.onsets}
         self._octave_lines: dict[tuple[int, int | None], list[_OctaveLine]] = defaultdict(list)
         for index, bar in enumerate(bars):
@@ -65,7 +65,7 @@ class Lines:
         notes += [n for n in bar.notes if n.element.xpath("@ornam|ancestor::bTrem|ancestor::fTrem")]
         return {note.element.get(XML_ID) for note in notes}
 
-    def _reached(self, sign: Element, index: int, pointer: str, stamp: str) -> list[Written]:
+    def _reached(self, sign: Element, index: int, pointer: str, stamp: str) -> list[BarNote]:
         if named := self._named.get(target_of(sign, pointer)):
             return [note for _, note in named]
         return [

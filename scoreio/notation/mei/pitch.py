@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
-from scoreio.notation.mei.bar import Bar, Written
+from scoreio.notation.mei.bar import Bar, BarNote
 from scoreio.notation.mei.staves import Sharps, sharps_of
 from scoreio.notation.sheet import MICROTONE, UnreadableError, nearest_semitone, spelled, whole
 from scoreio.notation.xml_file import Element
@@ -29,7 +29,7 @@ class Pitches:
         self._carried: dict[_Position, tuple[Sharps, Fraction]] = {}
         self._index = -1
 
-    def of(self, bar: Bar) -> Iterator[tuple[Written, int, int]]:
+    def of(self, bar: Bar) -> Iterator[tuple[BarNote, int, int]]:
         """Each pitched note, in order of time, with its MIDI and morphetic pitch."""
         self._index += 1
         self._carried = {}
@@ -70,7 +70,7 @@ class Pitches:
                 semitones = steps = 0  # the note states its concert pitch
             yield note, pitch + semitones, morphetic + steps
 
-    def _in_force(self, note: Written, position: _Position, bar: Bar) -> Sharps:
+    def _in_force(self, note: BarNote, position: _Position, bar: Bar) -> Sharps:
         keys = bar.staves.get(note.staff, note.home).keys
         since, key = keys[0]
         for change in keys[1:]:
@@ -79,12 +79,12 @@ class Pitches:
         carried = self._carried.get(position)
         return carried[0] if carried and carried[1] >= since else key.get(position[1], 0)
 
-    def _open_tie(self, note: Written, position: _Position, sharps: Sharps, octaves: int) -> None:
+    def _open_tie(self, note: BarNote, position: _Position, sharps: Sharps, octaves: int) -> None:
         end = note.offset + note.duration
         is_last = end >= note.home.length
         self._ties[position] = _Tie(sharps, octaves, self._index + is_last, end * (not is_last))
 
-    def _tie_into(self, note: Written, position: _Position) -> _Tie | None:
+    def _tie_into(self, note: BarNote, position: _Position) -> _Tie | None:
         """A tie reaches the note that follows at once, or a later one that says it ends a tie."""
         if (tie := self._ties.get(position)) is None:
             return None
@@ -92,7 +92,7 @@ class Pitches:
         return tie if follows or (note.ends_tie and self._index - tie.bar <= 1) else None
 
 
-def _order(note: Written, printed: Sharps | None) -> tuple[float, bool, bool]:
+def _order(note: BarNote, printed: Sharps | None) -> tuple[float, bool, bool]:
     is_main = bool(note.duration)
     return float(note.offset), is_main, is_main and printed is None
 

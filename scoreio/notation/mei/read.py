@@ -6,7 +6,7 @@ from scoreio.notation.hidden_notes import WRITTEN_OUT, written_out_ornaments
 from scoreio.notation.local_metre import LocalMetre
 from scoreio.notation.mei.bar import Bar, BarReader
 from scoreio.notation.mei.layer import is_invisible
-from scoreio.notation.mei.lines import Lines
+from scoreio.notation.mei.lines import Spans
 from scoreio.notation.mei.markup import simplify
 from scoreio.notation.mei.pitch import Pitches
 from scoreio.notation.mei.staves import Staves
@@ -17,8 +17,8 @@ from scoreio.notation.sheet import (
     Mark,
     Measure,
     Notation,
-    Note,
     Sheet,
+    SheetNote,
     UnreadableError,
     bar_number,
     check_size,
@@ -54,7 +54,7 @@ def read_mei(root: Element) -> Sheet:
         )
     reader = _Reader(music)
     order = [index for score in scores for index in reader.read(score)]
-    _give_notes(music, reader.bars, Lines(reader.bars, reader.staves))
+    _give_notes(music, reader.bars, Spans(reader.bars, reader.staves))
     header = "meiHead/fileDesc/titleStmt/"
     composers = root.xpath(f"{header}composer | {header}/*[@role='composer' or @role='creator']")
     titles = root.xpath(f"{header}title/text()")
@@ -131,7 +131,7 @@ class _Reader:
             measure.marks |= marks_in(text_of(sign)) or ({mark} if mark else set())
 
 
-def _give_notes(music: Element, bars: list[Bar], lines: Lines) -> None:
+def _give_notes(music: Element, bars: list[Bar], lines: Spans) -> None:
     lines.mark()
     pitches = Pitches()
     metres: dict[int, LocalMetre] = defaultdict(LocalMetre)
@@ -150,14 +150,14 @@ def _give_notes(music: Element, bars: list[Bar], lines: Lines) -> None:
 def _sound(bar: Bar, pitches: Pitches, metres: dict[int, LocalMetre]) -> None:
     """Give a bar's measure its notes and its length."""
     sounding = {note: pitch for note, *pitch in pitches.of(bar)}
-    notes: dict[int, list[Note]] = defaultdict(list)
+    notes: dict[int, list[SheetNote]] = defaultdict(list)
     for note in bar.notes:
         if note.duration and note in sounding:
             pitch, morphetic = sounding[note]
             place = note.staff, note.voice, note.element.get(XML_ID)
             ties = note.starts_tie, note.ends_tie
             notes[note.home.staff.index].append(
-                Note(note.offset, note.duration, pitch, morphetic, *place, *ties)
+                SheetNote(note.offset, note.duration, pitch, morphetic, *place, *ties)
             )
     for index, part in bar.staves.items():
         metres[index].add(bar.measure, notes[index], part.length, part.staff.metre)

@@ -23,7 +23,7 @@ from scoreio.notation.sheet import (
     Mark,
     Measure,
     Metre,
-    Note,
+    SheetNote,
     UnreadableError,
     decimal,
     nearest_semitone,
@@ -59,7 +59,7 @@ class _Music:
     Printed notes and rests reach ``filled``; hidden rests and <forward> reach ``skipped``.
     """
 
-    notes: list[Note] = field(default_factory=list)
+    notes: list[SheetNote] = field(default_factory=list)
     hidden: set[str] = field(default_factory=set)
     filled: Fraction = ZERO
     skipped: Fraction = ZERO
@@ -203,7 +203,7 @@ class PartReader:
         duration: Fraction,
         staff: int,
         measure: Measure,
-    ) -> Note:
+    ) -> SheetNote:
         written = {tag.tag: tag.text for tag in fields["pitch"]}
         pitch, morphetic, is_microtone = written_pitch(
             written.get("step"), written.get("octave"), written.get("alter")
@@ -219,7 +219,7 @@ class PartReader:
             semitones = steps = 0
         may_be_tied = "tie" in fields or "notations" in fields
         ties = {tie.get("type") for tie in note.iter("tie", "tied")} if may_be_tied else ()
-        return Note(
+        return SheetNote(
             onset,
             duration,
             pitch + semitones,

@@ -26,11 +26,11 @@ _MAX_TICK = 2**55  # a Score packs tick and pitch into one integer
 def read_result_json(path: Path, score: Score | None = None) -> Analysis:
     """Read a result onto the rows of ``score``, or else of the score stored with it."""
     result = _decode(path)
-    motifs: list[schema.Motif] = []
+    motifs: list[schema.StoredMotif] = []
     details: list[Details] = []
 
     def occurrences() -> Iterator[list[list[tuple[float, float]]]]:
-        decoder = msgspec.json.Decoder(schema.Motif)
+        decoder = msgspec.json.Decoder(schema.StoredMotif)
         for rank, raw in enumerate(result.motifs, 1):
             try:
                 motif = decoder.decode(raw)
@@ -54,7 +54,7 @@ def read_result_json(path: Path, score: Score | None = None) -> Analysis:
     return replace(analysis, settings=result.settings, probability=probability)
 
 
-def _decode(path: Path) -> schema.Result:
+def _decode(path: Path) -> schema.StoredResult:
     text = read_text(path, MAX_BYTES, "keep fewer patterns")
     if not text or text.isspace():
         raise InputError(f"{path}: the file is empty")
@@ -67,7 +67,7 @@ def _decode(path: Path) -> schema.Result:
                 f"{path}: its version is {str(stated.version)[:20]!r}, and this Motivic reads "
                 f"version {schema.VERSION}; upgrade Motivic"
             )
-        return msgspec.json.decode(text, type=schema.Result)
+        return msgspec.json.decode(text, type=schema.StoredResult)
     except msgspec.ValidationError as error:
         raise InputError(f"{path}: it is not a valid result: {_one_line(error)}") from error
     except (msgspec.DecodeError, RecursionError) as error:
@@ -78,7 +78,7 @@ def _one_line(error: Exception) -> str:
     return " ".join(str(error).split())[:200]
 
 
-def _details(motif: schema.Motif) -> Details:
+def _details(motif: schema.StoredMotif) -> Details:
     """An occurrence added by hand need not say how it relates to the others."""
     relations = [(each.relation or "").strip() for each in motif.occurrences]
     closeness = [each.closeness for each in motif.occurrences]
@@ -127,7 +127,7 @@ def _score(stored: schema.StoredScore, path: Path) -> Score:
 
 
 def _encoding(
-    summary: schema.EncodingSummary, motifs: list[schema.Motif], score: Score, path: Path
+    summary: schema.EncodingSummary, motifs: list[schema.StoredMotif], score: Score, path: Path
 ) -> Encoding | None:
     """None if a motif has been added that the encoding does not cover."""
     if any(motif.pattern is None or motif.translators is None for motif in motifs):

@@ -33,7 +33,7 @@ class Version(Struct):
     version: Any = None
 
 
-class Occurrence(Struct, forbid_unknown_fields=True, gc=False):
+class StoredOccurrence(Struct, forbid_unknown_fields=True, gc=False):
     """``bar`` and ``beat`` are for people; a reader goes by ``notes``."""
 
     notes: list[tuple[float, float]]
@@ -44,10 +44,10 @@ class Occurrence(Struct, forbid_unknown_fields=True, gc=False):
     closeness: float | None = None
 
 
-class Motif(Struct, forbid_unknown_fields=True):
+class StoredMotif(Struct, forbid_unknown_fields=True):
     """``rank``, ``label`` and ``within`` are for people; a reader goes by order and notes."""
 
-    occurrences: list[Occurrence]
+    occurrences: list[StoredOccurrence]
     rank: int = 0
     label: str = ""
     within: tuple[str, ...] = ()
@@ -78,8 +78,8 @@ class StoredScore(Struct, forbid_unknown_fields=True):
     probability: list[Probability] | None = None
 
 
-class Result(Struct, forbid_unknown_fields=True):
-    """Each of ``motifs`` is a `Motif`, decoded in turn to keep memory low."""
+class StoredResult(Struct, forbid_unknown_fields=True):
+    """Each of ``motifs`` is a `StoredMotif`, decoded in turn to keep memory low."""
 
     format: str
     version: int

@@ -3,8 +3,8 @@ import pytest
 
 from benchmarks.planted import Draft, fugue
 from benchmarks.search import exact_transpositions
-from rpd.search import Figure, Texture, find_matches, matches
-from rpd.search.query import parse_query
+from rpd.search import Query, Texture, find_matches, matches
+from rpd.search.typed import parse_query
 from rpd.search.weights import shipped_weights
 from scoreio.build import make_score
 from scoreio.errors import LimitError, ParameterError
@@ -100,7 +100,7 @@ def test_a_melody_with_a_broken_accompaniment_is_found_exactly_and_without_it():
     bar = " ".join(f"{note}:1/2 G4" for note in tune)
     score = parse_query(f"{bar} r:4 {bar}").score
     typed = parse_query(" ".join(f"{note}:1/2 r" for note in tune))
-    for figure in (Figure(score, np.arange(0, 16, 2)), typed):
+    for figure in (Query(score, np.arange(0, 16, 2)), typed):
         results = [match.rows.tolist() for match in find_matches(Texture(score), figure, 0)]
         assert results == [[*range(0, 16, 2)], [*range(16, 32, 2)]]
 
@@ -110,7 +110,7 @@ def test_a_figures_very_notes_are_found_however_they_lie_in_the_voices(seed):
     score, _ = fugue(seed)
     firsts = np.unique(score.onset, return_index=True)[1][20:60]
     rows = np.sort(np.random.default_rng(seed).choice(firsts, 5, replace=False))
-    saved = Figure.whole(score.select(np.isin(np.arange(len(score)), rows)))
+    saved = Query.whole(score.select(np.isin(np.arange(len(score)), rows)))
     assert rows.tolist() in [each.rows.tolist() for each in find_matches(Texture(score), saved, 0)]
 
 
@@ -123,7 +123,7 @@ def test_chords_are_matched_whole():
 @pytest.mark.parametrize("seed", range(3))
 def test_no_exact_transposition_is_missed(seed):
     score, planted = fugue(seed)
-    texture, figure = Texture(score), Figure(score, planted["subject"][0][:6])
+    texture, figure = Texture(score), Query(score, planted["subject"][0][:6])
     expected = {tuple(match.rows) for match in exact_transpositions(texture, figure)}
     results = find_matches(texture, figure, forms=["exact", "transposed"])
     assert {tuple(match.rows) for match in results} == expected
@@ -152,7 +152,7 @@ def test_odd_scores_give_sound_matches(notes, query):
 def test_any_notes_of_a_score_match_themselves(seed):
     score = random_score(seed, 100)
     rows = np.unique(np.random.default_rng(seed).integers(len(score), size=6))
-    results = find_matches(Texture(score), Figure(score, rows), 0)
+    results = find_matches(Texture(score), Query(score, rows), 0)
     assert rows.tolist() in [match.rows.tolist() for match in results]
 
 

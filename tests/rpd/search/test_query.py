@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rpd.search import Figure
+from rpd.search import Query
 from rpd.search.passage import Passage, Place
-from rpd.search.query import MAX_NOTES, parse_query
+from rpd.search.typed import MAX_NOTES, parse_query
 from scoreio.errors import ParameterError
 from scoreio.spelling import note_name
 
@@ -91,4 +91,4 @@ def test_any_text_is_a_query_or_is_refused_in_one_line(text):
         outcome = parse_query(text)
     except ParameterError as error:
         outcome = str(error)
-    assert isinstance(outcome, Figure | Passage) or len(outcome.splitlines()) == 1
+    assert isinstance(outcome, Query | Passage) or len(outcome.splitlines()) == 1
