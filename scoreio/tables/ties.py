@@ -3,7 +3,7 @@
 import numpy as np
 
 from scoreio.arrays import Ints
-from scoreio.notation.sheet import ZERO, Note
+from scoreio.notation.sheet import ZERO, SheetNote
 from scoreio.notation.ties import Merged, merge_ties
 from scoreio.tables.columns import Columns
 from scoreio.tables.times import TableTimes
@@ -20,7 +20,7 @@ def merged_ties(columns: Columns, times: TableTimes, pitch: Ints, staff: Ints) -
     if not {"stop", "-1"} & set(marks):  # a column of 0 and 1 does not say which end is which
         return Merged(times.duration, {}, [])
     notes = [
-        Note(ZERO, ZERO, key, key, own, 0, "", starts_tie, ends_tie)
+        SheetNote(ZERO, ZERO, key, key, own, 0, "", starts_tie, ends_tie)
         for key, own, starts_tie, ends_tie in zip(pitch, staff, starts, ends, strict=True)
     ]
     return merge_ties(notes, times.onset, times.duration, times.ticks_per_crotchet)
