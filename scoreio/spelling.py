@@ -71,12 +71,12 @@ def interval_name(semitones: int, steps: int) -> str:
     if quality is None:
         return f"{abs(semitones)}-semitone interval"
     if step:
-        return f"{quality} {_ordinal(steps + 1)}"
-    size = {0: "unison", 1: "octave", 2: "double octave"}.get(octaves, _ordinal(steps + 1))
+        return f"{quality} {ordinal(steps + 1)}"
+    size = {0: "unison", 1: "octave", 2: "double octave"}.get(octaves, ordinal(steps + 1))
     return size if quality == "perfect" else f"{quality} {size}"
 
 
-def _ordinal(number: int) -> str:
+def ordinal(number: int) -> str:
     suffix = "th" if 10 < number % 100 < 14 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
     return f"{number}{suffix}"
 

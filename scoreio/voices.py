@@ -54,9 +54,13 @@ def top_lines(score: Score, *, by_staff: bool) -> Lines:
     group = written.staff * by_staff
     order = np.lexsort((written.duration, written.row, group))
     row = written.row[order]
-    notes = _Notes(group[order], score.onset[row], written.duration[order], score.pitch[row])
-    on_top = order[_on_top(notes)]
-    return Lines(score, on_top, group[on_top])
+    top = order[on_top(group[order], score.onset[row], written.duration[order], score.pitch[row])]
+    return Lines(score, top, group[top])
+
+
+def on_top(group: Ints, onset: Ints, duration: Ints, pitch: Ints) -> Mask:
+    """Which notes are in the top line of their group. They are in order of group, onset, pitch."""
+    return _on_top(_Notes(group, onset, duration, pitch))
 
 
 @inner
