@@ -19,6 +19,7 @@ from benchmarks.planted import Layout, fugue, sonata
 from benchmarks.timing import cpu_seconds, loop_seconds
 from pipelines.datasets import Piece, find_data, load_dataset
 from pipelines.datasets.variants import bare
+from pipelines.evaluation.top_line import cut_to_top_line
 from pipelines.fit_estimators import corpus_scores
 from rpd.levels import Settings, discover_levels
 from rpd.metrics import evaluate
@@ -34,8 +35,10 @@ LAYOUTS: tuple[Layout, ...] = ("parts", "keyboard", "bare")
 SEEDS, SEEDS_FOR_CHOOSING = range(100, 140), range(200, 212)
 
 
-def scores(piece: Piece, settings: Settings) -> tuple[float, float]:
-    patterns = piece.comparable(discover_levels(piece.score, LEVELS, settings))
+def scores(piece: Piece, settings: Settings, top_line: bool = False) -> tuple[float, float]:
+    patterns = discover_levels(piece.score, LEVELS, settings)
+    if top_line:
+        patterns = cut_to_top_line(patterns, piece.score)
     metrics = evaluate(piece.truth, patterns, piece.score)
     return metrics.establishment.f1, metrics.three_layer.f1
 
@@ -57,8 +60,9 @@ def generated_pieces() -> list[Piece]:
 
 
 def leave_one_out() -> None:
-    pieces = [load_dataset(name) for name in DATASETS]
-    table = np.array([[[scores(p, each) for p in dataset] for dataset in pieces] for each in GRID])
+    # The labels of `jku-pdd` are melodies, so it is scored as by `crossval --top-line`.
+    pieces = [[(p, name == "jku-pdd") for p in load_dataset(name)] for name in DATASETS]
+    table = np.array([[[scores(p, x, cut) for p, cut in each] for each in pieces] for x in GRID])
     by_piece = table.mean(axis=(1, 3))
     generated = np.array([np.mean([scores(p, each) for p in generated_pieces()]) for each in GRID])
     others = (by_piece.sum(axis=1, keepdims=True) - by_piece) / (by_piece.shape[1] - 1)

@@ -179,7 +179,8 @@ def crossval(
     fold
         Test this fold alone.
     variants
-        "bare" hides staves, spelling and bars; "without-repeats" cuts written-out repeats.
+        "bare" hides staves, spelling and bars; "without-repeats" cuts written-out repeats;
+        "top-line" scores sections, and patterns that have no level, as their top line.
     data_dir
         Where the published datasets are.
     out_dir

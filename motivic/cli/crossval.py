@@ -29,6 +29,9 @@ def crossval(
     without_repeats: Annotated[
         bool, Option("--without-repeats", help="Cut the repeats that are written out.")
     ] = False,
+    top_line: Annotated[
+        bool, Option("--top-line", help="Score sections as their top line, for melodic labels.")
+    ] = False,
     per_piece: Annotated[bool, Option("--pieces", help="Print each piece's F1 too.")] = False,
     as_json: options.Json = False,
     out_dir: Annotated[
@@ -54,7 +57,7 @@ def crossval(
         top=top,
         settings=options.parse_settings(settings),
         device=device,
-        variants=["bare"] * bare + ["without-repeats"] * without_repeats,
+        variants=["bare"] * bare + ["without-repeats"] * without_repeats + ["top-line"] * top_line,
         data_dir=data_dir,
         out_dir=out_dir,
         overwrite=force,

@@ -56,7 +56,7 @@ def load_mixed(data_dir: Path | None = None) -> list[Piece]:
         ]
         labelled = patterns_on(score, [[_labelled_points(motif_notes / f"{number:02}-1.csv")]])
         piece = _piece(score, [motif for motif in motifs if len(motif) > 1])
-        pieces.append(replace(piece, labels=labelled.covered(len(score)), melodic=True))
+        pieces.append(replace(piece, labels=labelled.covered(len(score))))
     return pieces
 
 

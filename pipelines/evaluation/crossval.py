@@ -16,7 +16,8 @@ from pipelines.description import is_plain, plain
 from pipelines.discovery import Pipeline
 from pipelines.evaluation.object_state import state_digest
 from pipelines.evaluation.run_folder import NOTES_FILE, PATTERNS_FILE, RunFolder
-from pipelines.evaluation.runs import PieceResult, Run
+from pipelines.evaluation.runs import TOP_LINE, PieceResult, Run
+from pipelines.evaluation.top_line import cut_to_top_line
 from pipelines.execution.outputs import joined
 from pipelines.execution.progress import track
 from pipelines.execution.workers import Workers
@@ -30,6 +31,7 @@ from scoreio.results.save import WRITERS
 from scoreio.tables.note_csv import write_note_csv
 
 _LIBRARIES = ("motivic", "numpy", "numba", "torch")
+_CHOICES = (*VARIANTS, TOP_LINE)
 
 
 def cross_validate(
@@ -43,12 +45,12 @@ def cross_validate(
 ) -> Run:
     """Run ``recipe`` on every piece, or on the test pieces of ``recipe.fold``.
 
-    ``variants`` are keys of `VARIANTS`. ``out_dir`` gets the run's figures, and each piece's
-    patterns and note probabilities.
+    ``variants`` are keys of `VARIANTS`, which change the input, or `TOP_LINE`, which changes what
+    is scored. ``out_dir`` gets the run's figures, and each piece's patterns and note probabilities.
     """
     for name in variants:
-        check_choice("variants", name, tuple(VARIANTS))
-    variants = tuple(name for name in VARIANTS if name in variants)
+        check_choice("variants", name, _CHOICES)
+    variants = tuple(name for name in _CHOICES if name in variants)
     pieces = _test_pieces(dataset, recipe, data_dir)
     folds = dict.fromkeys(piece.fold for piece in pieces)
     pipelines = {
@@ -96,19 +98,23 @@ class _Trial:
 
     def __call__(self, piece: Piece) -> tuple[PieceResult, dict[str, bytes]]:
         fingerprint = piece.score.fingerprint()
-        for name in self.variants:
-            piece = VARIANTS[name](piece)
+        for name, variant in VARIANTS.items():
+            if name in self.variants:
+                piece = variant(piece)
         pipeline = self.pipelines[piece.fold]
         started = time.perf_counter()
         analysis = pipeline(piece.score, piece.labels)
         seconds = time.perf_counter() - started
         kept = pipeline.kept_notes(analysis)
+        scored = analysis.patterns
+        if TOP_LINE in self.variants:
+            scored = cut_to_top_line(scored, piece.score)
         result = PieceResult(
             name=piece.name,
             fingerprint=fingerprint,
             fold=piece.fold,
             notes=note_metrics(piece.labels, kept),
-            metrics=evaluate(piece.truth, piece.comparable(analysis.patterns), piece.score),
+            metrics=evaluate(piece.truth, scored, piece.score),
             patterns=len(analysis.patterns),
             seconds=seconds,
         )

@@ -14,8 +14,11 @@ from scoreio.errors import InputError
 from scoreio.files import MEGABYTE, read_bytes
 
 FORMAT = "motivic-run"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 RUN_FILE = "run.json"
+
+# Among a run's variants: its sections were scored as their top line.
+TOP_LINE = "top-line"
 
 HEADLINE_F1 = {
     "notes": "Motif notes",
@@ -111,7 +114,7 @@ def load_run(path: Path) -> Run:
         run = msgspec.json.decode(data, type=dict)
         if run.get("format") != FORMAT:
             raise InputError(f"{path}: not a run saved by crossval")
-        if run.get("version") != FORMAT_VERSION:
+        if run.get("version") not in range(1, FORMAT_VERSION + 1):
             raise InputError(f"{path}: run format {run.get('version')} needs a newer Motivic")
         pieces = msgspec.convert(run.get("pieces"), list[dict[str, Any]])
         loaded = msgspec.convert(run | {"pieces": [p | {"metrics": p} for p in pieces]}, Run)
@@ -119,7 +122,13 @@ def load_run(path: Path) -> Run:
         raise InputError(f"{path}: damaged, or not a run saved by crossval ({error})") from error
     if not loaded.pieces:
         raise InputError(f"{path}: the run has no pieces")
-    return loaded
+    return _from_version_1(loaded) if run["version"] == 1 else loaded
+
+
+def _from_version_1(run: Run) -> Run:
+    """Version 1 always cut the sections found on ``jku-pdd``, and did not record it."""
+    was_cut = run.dataset == "jku-pdd" and "section" in str(run.settings.get("levels"))
+    return replace(run, variants=(*run.variants, TOP_LINE)) if was_cut else run
 
 
 def _mean(figures: Sequence[Figures]) -> Figures:

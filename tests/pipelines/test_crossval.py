@@ -120,7 +120,7 @@ def test_a_run_saved_in_format_1_opens():
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ('"version": 1', '"version": 2', "needs a newer Motivic"),
+        ('"version": 1', '"version": 3', "needs a newer Motivic"),
         ('"motivic-run"', '"other"', "not a run"),
         ('"fingerprint"', '"finger"', "damaged"),
         ("{", "", "damaged"),
