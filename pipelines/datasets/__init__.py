@@ -10,12 +10,14 @@ from scoreio.errors import InputError, MotivicError, ParameterError
 
 __all__ = ["DATASETS", "Piece", "find_data", "load_dataset"]
 
+STYLES = ("renaissance", "folk", "orchestra", "pop")
 DATASETS = {
     "bps-motif": "pipelines.datasets.bps_motif:load_bps_motif",
     "jku-pdd": "pipelines.datasets.jku_pdd:load_mixed",
     "jku-pdd-poly": "pipelines.datasets.jku_pdd:load_polyphonic",
     "jku-pdd-mono": "pipelines.datasets.jku_pdd:load_monophonic",
     "mozart": "pipelines.datasets.mozart:load_mozart",
+    **dict.fromkeys(STYLES, "pipelines.datasets.styles:load_style"),
 }
 
 
@@ -35,7 +37,7 @@ def load_dataset(name_or_folder: str | Path, data_dir: Path | None = None) -> li
 def _load_published(name: str, data_dir: Path | None) -> list[Piece]:
     loader = resolve_name(DATASETS[name])
     try:
-        return loader(data_dir)
+        return loader(name, data_dir) if name in STYLES else loader(data_dir)
     except MotivicError:
         raise
     except (OSError, EOFError, ValueError, LookupError, BadZipFile) as error:

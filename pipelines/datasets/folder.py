@@ -4,7 +4,7 @@ import warnings
 from pathlib import Path
 
 from mnid.folds import FOLD_COUNT
-from pipelines.datasets import Piece
+from pipelines.datasets.piece import Piece
 from pipelines.inputs import scores_in, stem_of
 from scoreio.errors import InputError
 from scoreio.load import ANALYSIS_EXTENSIONS, load_analysis, load_score
