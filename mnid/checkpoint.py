@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from pkgutil import resolve_name
 
 import msgspec
 import numpy as np
 import torch
 from torch import nn
 
-from mnid.environment import environment_kept
+from mnid import TRAINED_FILTERS, import_cleanly
 from mnid.folds import paths_by_fold
 from mnid.midibert.official import read_official
 from mnid.models import ENCODER
@@ -27,14 +26,7 @@ from scoreio.networks.checkpoint import (
 # A model trained on the pieces of every fold, which takes the place of their average.
 ALL_PIECES_FILE = "all.safetensors"
 
-# Each class offers `from_checkpoints(checkpoints, device)`.
-FILTERS = {
-    "cnn": "mnid.cnn.motif:CnnFilter",
-    "line": "mnid.line.ensemble:LineFilter",
-    "meloid": "mnid.cnn.meloid:MeloIdFilter",
-    "midibert": "mnid.midibert.filter:MidiBertFilter",
-}
-SHIPPED = {name: name for name in FILTERS} | {ENCODER: "midibert/encoder.safetensors"}
+SHIPPED = {name: name for name in TRAINED_FILTERS} | {ENCODER: "midibert/encoder.safetensors"}
 
 
 def arrays_of(network: nn.Module) -> dict[str, np.ndarray]:
@@ -124,8 +116,7 @@ def load_filter(
     """
     first, *others = checkpoint_paths(name_or_path, fold)
     checkpoint = load_checkpoint(first)
-    if (kind := checkpoint.header.kind) not in FILTERS:
+    if (kind := checkpoint.header.kind) not in TRAINED_FILTERS:
         raise InputError(f"{first}: holds a {kind} model, which is not a note filter")
-    with environment_kept():
-        maker = resolve_name(FILTERS[kind])
+    maker = import_cleanly(TRAINED_FILTERS[kind])
     return maker.from_checkpoints([checkpoint, *(load_checkpoint(x, kind) for x in others)], device)

@@ -44,7 +44,7 @@ def __getattr__(name: str) -> object:
     if name in __all__:
         return next(getattr(m, name) for m in map(import_module, _MODULES) if hasattr(m, name))
     if name == "__version__":
-        return import_module("pipelines.versions").version_of("motivic")
+        return import_module("pipelines").version_of("motivic")
     raise AttributeError(f"module 'motivic' has no attribute {name!r}")
 
 

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -191,17 +190,16 @@ def crossval(
         A number of local processes, or the address of a Dask scheduler.
     """
     from pipelines.evaluation.crossval import cross_validate
-    from pipelines.evaluation.run_guard import guarding_run
 
-    with guarding_run(Path(out_dir), overwrite) if out_dir else nullcontext():
-        return cross_validate(
-            dataset if isinstance(dataset, str) else Path(dataset),
-            Recipe(method, preset, mnid, fold, parse_levels(level), top, settings or {}, device),
-            data_dir=Path(data_dir) if data_dir else None,
-            variants=[variants] if isinstance(variants, str) else variants,
-            workers=Workers(jobs, scheduler),
-            out_dir=Path(out_dir) if out_dir else None,
-        )
+    return cross_validate(
+        dataset if isinstance(dataset, str) else Path(dataset),
+        Recipe(method, preset, mnid, fold, parse_levels(level), top, settings or {}, device),
+        data_dir=Path(data_dir) if data_dir else None,
+        variants=[variants] if isinstance(variants, str) else variants,
+        workers=Workers(jobs, scheduler),
+        out_dir=Path(out_dir) if out_dir else None,
+        overwrite=overwrite,
+    )
 
 
 def _analysis(result: Result | FilePath) -> Analysis:

@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal, get_args
 
+from pipelines.execution.ledger import Ledger
 from pipelines.execution.written import Written
 from scoreio.errors import InputError, ParameterError
 from scoreio.load import SCORE_EXTENSIONS, export_advice, load_score
@@ -75,8 +76,6 @@ def scores_in(folder: Path) -> list[Path]:
 
 def _result_test(folder: Path) -> Callable[[Path], bool]:
     """Tells whether a file in ``folder`` is a result: a batch's, an untouched one, or a table."""
-    from pipelines.execution.batch.ledger import Ledger
-
     written, of_batch = Written(folder), set()
     with suppress(InputError, OSError):
         of_batch = {name for entry in Ledger(folder).entries.values() for name in entry.files}

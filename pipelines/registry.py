@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from pkgutil import resolve_name
 
+from mnid import TRAINED_FILTERS
 from mnid.baselines import Skyline
 from mnid.folds import FOLD_COUNT, paths_by_fold
 from mnid.protocol import NoteFilter
@@ -24,7 +25,6 @@ METHODS = {
     "siatec-compress": "rpd.siatec_compress:SiatecCompress",
     "none": "pipelines.registry:NoDiscovery",
 }
-TRAINED_FILTERS = ("line", "cnn", "midibert", "meloid")
 FILTERS = ("none", "skyline", "oracle", *TRAINED_FILTERS)
 
 _CLASS_NAME = re.compile(r"\w[\w.]*:[\w.]+")

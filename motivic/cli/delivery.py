@@ -15,7 +15,7 @@ from pipelines.inputs import Reading, expand_folders
 from scoreio.errors import MotivicError, ParameterError
 
 if TYPE_CHECKING:
-    from pipelines.execution.batch import Search
+    from pipelines.batch import Search
 
 
 @dataclass(frozen=True)
@@ -79,8 +79,8 @@ class Delivery:
         return succeeded
 
     def _run_batch(self, prepare: Callable[[], "Search"], out_dir: Path) -> bool:
-        from motivic.tables.summary import overview, summarise
-        from pipelines.execution.batch import INDEX_FILE, Batch, run_batch
+        from motivic.report.summary import overview, summarise
+        from pipelines.batch import INDEX_FILE, Batch, run_batch
 
         if self.outputs:
             raise ParameterError("give -o or --out-dir, not both")

@@ -8,8 +8,8 @@ from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from mnid.environment import environment_kept
 from mnid.metrics import note_metrics
+from pipelines import version_of
 from pipelines.datasets import DATASETS, Piece, load_dataset
 from pipelines.datasets.variants import VARIANTS
 from pipelines.description import is_plain, plain
@@ -23,7 +23,6 @@ from pipelines.execution.progress import track
 from pipelines.execution.workers import Workers
 from pipelines.recipe import Recipe
 from pipelines.registry import stored_probability_files
-from pipelines.versions import version_of
 from rpd.metrics import evaluate
 from rpd.settings import check_choice
 from scoreio.errors import LimitError, OutputError, ParameterError
@@ -42,6 +41,7 @@ def cross_validate(
     variants: Sequence[str] = (),
     workers: Workers | None = None,
     out_dir: Path | None = None,
+    overwrite: bool = False,
 ) -> Run:
     """Run ``recipe`` on every piece, or on the test pieces of ``recipe.fold``.
 
@@ -72,11 +72,9 @@ def cross_validate(
         pieces=(),
     )
     trial = _Trial(pipelines, variants, keep_predictions=out_dir is not None)
-    if workers and workers.jobs != 1:
-        with environment_kept():
-            import joblib  # noqa: F401
     results = {}
-    with _run_folder(out_dir, dataset, run, recipe, pieces) if out_dir else nullcontext() as folder:
+    folder = _run_folder(out_dir, dataset, run, recipe, pieces, overwrite) if out_dir else None
+    with folder.opened() if folder else nullcontext():
         outcomes = (workers or Workers()).map(trial, pieces)
         for result, files in track(outcomes, len(pieces), "Cross-validating"):
             results[result.name] = result
@@ -157,10 +155,15 @@ def _refuse_if_seen(piece: Piece, pipeline: Pipeline) -> None:
 
 
 def _run_folder(
-    out_dir: Path, dataset: str | Path, run: Run, recipe: Recipe, pieces: list[Piece]
+    out_dir: Path,
+    dataset: str | Path,
+    run: Run,
+    recipe: Recipe,
+    pieces: list[Piece],
+    overwrite: bool,
 ) -> RunFolder:
     if dataset not in DATASETS and out_dir.resolve().is_relative_to(Path(dataset).resolve()):
         raise OutputError(f"{out_dir}: lies inside the dataset; choose another --out-dir")
     inputs = [piece.score.source for piece in pieces if piece.score.source]
     inputs += stored_probability_files(recipe.mnid, recipe.fold)
-    return RunFolder(out_dir, run, [piece.name for piece in pieces], inputs)
+    return RunFolder(out_dir, run, [piece.name for piece in pieces], inputs, overwrite)

@@ -1,1 +1,1 @@
-"""Running jobs and keeping what they write: workers, batches, progress and safe outputs."""
+"""Running jobs and keeping what they write: workers, progress and safe outputs."""

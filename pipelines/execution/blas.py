@@ -7,12 +7,9 @@ from typing import Any
 
 import numpy  # noqa: F401 (loads the BLAS that is looked for below)
 
-from mnid.environment import environment_kept
+from mnid import import_cleanly
 
-with environment_kept():
-    from threadpoolctl import ThreadpoolController
-
-_BLAS = ThreadpoolController().select(user_api="blas")
+_BLAS = import_cleanly("threadpoolctl:ThreadpoolController")().select(user_api="blas")
 
 # Calls from several threads may overlap, so the last to end undoes the first limit.
 _limits: list[Any] = []

@@ -1,14 +1,16 @@
-"""Checks on outputs: their paths before any long work, and their size."""
+"""Checks on outputs: their paths before any long work, one run to a folder, and their size."""
 
 import io
 import os
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from scoreio.errors import LimitError, OutputError
 from scoreio.files import MEGABYTE
 
+LOCK_FILE = ".motivic-lock"
 MAX_SENT_BYTES = 500 * MEGABYTE
 
 
@@ -40,6 +42,31 @@ def check_unclaimed(outputs: Iterable[Path], writer: str) -> None:
                 f"{path}: is in the way, and no {writer} wrote it; "
                 "move it or choose another --out-dir"
             )
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Refuse a folder that is in use. The system frees the lock of a process that is killed."""
+    from filelock import FileLock, Timeout
+
+    is_new = not folder.exists()
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / LOCK_FILE)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise OutputError(
+            f"{folder}: another run is writing here; wait for it or choose another --out-dir"
+        ) from None
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            (folder / LOCK_FILE).unlink()
+        lock.release()
+        if is_new:
+            with suppress(OSError):  # it stays if anything was written
+                folder.rmdir()
 
 
 def joined(chunks: Iterable[bytes]) -> bytes:

@@ -13,6 +13,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any, NoReturn, TypeVar
 
+from mnid import import_cleanly
 from pipelines.execution.isolated import Isolated, WorkerDiedError, become_worker, pickled
 from scoreio.errors import MotivicError, ParameterError
 
@@ -81,19 +82,18 @@ def _in_processes(
     jobs: int,
     lost: Callable[[Item, str], Result],
 ) -> Iterator[Result]:
-    from joblib import Parallel, delayed
-
+    joblib = import_cleanly("joblib")
     numbered = enumerate(items)
     under_way: dict[int, Item] = {}
 
     def calls() -> Iterator[object]:
         for number, item in numbered:
             under_way[number] = item
-            yield delayed(_run_installed)(number, item)
+            yield joblib.delayed(_run_installed)(number, item)
 
     while True:
         # joblib starts its workers afresh, and shares the cores among their thread pools.
-        parallel = Parallel(
+        parallel = joblib.Parallel(
             jobs,
             return_as="generator_unordered",
             batch_size=1,

@@ -45,7 +45,8 @@ def teacher_labels(checkpoint: Path, scores: Mapping[str, Score], device: str) -
 
 def melody_labels(checkpoints: list[Path], scores: Mapping[str, Score], device: str) -> Labelled:
     """Each score's melody, as predicted by those of the MeloID folds that never saw it."""
-    folds = [MeloIdFilter.from_checkpoints([path], device) for path in checkpoints]
+    opened = [load_checkpoint(path, "meloid") for path in checkpoints]
+    folds = [MeloIdFilter.from_checkpoints([each], device) for each in opened]
     masks = {}
     for name, score in scores.items():
         unseen = [fold for fold in folds if score.fingerprint() not in fold.provenance.seen]
@@ -53,4 +54,4 @@ def melody_labels(checkpoints: list[Path], scores: Mapping[str, Score], device: 
             raise ParameterError(f"{name}: every MeloID given learnt from it; give all five folds")
         melody = MeloIdFilter([fold.networks[0] for fold in unseen], unseen[0].threshold)
         masks[name] = motif_notes(melody, melody.probabilities(score))
-    return Labelled(scores, masks, joint_provenance(map(load_checkpoint, checkpoints)))
+    return Labelled(scores, masks, joint_provenance(opened))

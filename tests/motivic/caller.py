@@ -14,7 +14,8 @@ import threadpoolctl
 import torch
 
 import motivic
-from pipelines.registry import METHODS, TRAINED_FILTERS
+from mnid import TRAINED_FILTERS
+from pipelines.registry import METHODS
 from tests.pipelines.toys import write_dataset
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "example.musicxml"

@@ -12,8 +12,8 @@ import pytest
 import torch
 
 import motivic
+from mnid import TRAINED_FILTERS
 from mnid.checkpoint import checkpoint_paths, load_filter
-from pipelines.registry import TRAINED_FILTERS
 from tests.motivic.caller import EXAMPLE
 
 

@@ -95,6 +95,26 @@ def test_a_run_is_replaced_whole_or_not_at_all(dataset, tmp_path):
     assert after["patterns/piece0.json"] != before["patterns/piece0.json"]
 
 
+@pytest.mark.parametrize(
+    ("name", "cause"), [("patterns/piece0.json", "was edited"), ("notes/late.csv", "in the way")]
+)
+def test_a_file_saved_during_a_run_is_not_replaced(dataset, tmp_path, monkeypatch, name, cause):
+    out = tmp_path / "run"
+    motivic.crossval(dataset, "none", mnid="skyline", out_dir=out)
+    before = toys.contents(out)
+    for extension in ("csv", "txt"):
+        (dataset / f"piece5.{extension}").rename(dataset / f"late.{extension}")
+
+    def edit_meanwhile(_, score):
+        (out / name).write_bytes(b"my own work")
+        return np.ones(len(score))
+
+    monkeypatch.setattr("mnid.baselines.Skyline.probabilities", edit_meanwhile)
+    with pytest.raises(motivic.OutputError, match=cause):
+        motivic.crossval(dataset, "none", mnid="skyline", out_dir=out)
+    assert toys.contents(out) == before | {name: b"my own work"}
+
+
 def test_a_result_too_large_to_keep_is_still_scored(dataset, tmp_path, monkeypatch):
     monkeypatch.setattr("pipelines.execution.outputs.MAX_SENT_BYTES", 100)
     with pytest.warns(UserWarning, match="scored, but not kept.*--top"):

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 from lxml import html
 
-from pipelines.execution.batch.folder import locked
-from pipelines.execution.batch.ledger import LEDGER_FILE, Ledger
+from pipelines.execution.ledger import LEDGER_FILE, Ledger
+from pipelines.execution.outputs import locked
 from pipelines.execution.written import RECORD_FILE
 from tests.motivic.command_line import motivic, refusal_of
 from tests.pipelines import toys

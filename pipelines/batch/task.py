@@ -10,9 +10,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol, Self
 
+from pipelines import version_of
 from pipelines.execution.outputs import joined
 from pipelines.inputs import Reading
-from pipelines.versions import version_of
 from scoreio.analysis import Analysis
 from scoreio.errors import MotivicError
 from scoreio.files import MEGABYTE

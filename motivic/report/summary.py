@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from motivic.motifs import Motifs
 from motivic.tables.terminal import printable
-from pipelines.execution.batch import INDEX_FILE, SUMMARY_FILE, BatchTally
+from pipelines.batch import INDEX_FILE, SUMMARY_FILE, BatchTally
 from scoreio.analysis import Analysis
 from scoreio.files import spreadsheet_text
 

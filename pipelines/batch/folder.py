@@ -1,47 +1,17 @@
-"""The folder of a batch: one batch at a time, and no person's work replaced."""
+"""The folder of a batch: no person's work in it is replaced."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from pipelines.execution.batch.ledger import Entry, Ledger
-from pipelines.execution.outputs import check_outputs
+from pipelines.execution.ledger import Entry, Ledger
 from pipelines.execution.written import Written, digest_of, holds_nothing
-from scoreio.errors import OutputError
 from scoreio.files import write_whole
 
 SUMMARY_FILE = "summary.csv"
 INDEX_FILE = "index.html"
-LOCK_FILE = ".motivic-lock"
 EARLIER_FOLDER = ".motivic-earlier"
-
-
-@contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Refuse a folder that is in use. The system frees the lock of a process that is killed."""
-    from filelock import FileLock, Timeout
-
-    check_outputs([folder / SUMMARY_FILE])
-    is_new = not folder.exists()
-    folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / LOCK_FILE)
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise OutputError(
-            f"{folder}: another run is writing here; wait for it or choose another --out-dir"
-        ) from None
-    try:
-        yield
-    finally:
-        with suppress(OSError):
-            (folder / LOCK_FILE).unlink()
-        lock.release()
-        if is_new:
-            with suppress(OSError):  # it stays if anything was written
-                folder.rmdir()
 
 
 class ResultFolder:

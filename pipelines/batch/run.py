@@ -5,18 +5,17 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pipelines.execution.batch.folder import (
+from pipelines.batch.folder import (
     EARLIER_FOLDER,
     INDEX_FILE,
     SUMMARY_FILE,
     ResultFolder,
-    locked,
 )
-from pipelines.execution.batch.ledger import Entry, Ledger
-from pipelines.execution.batch.naming import distinct_names
-from pipelines.execution.batch.task import Batch, Outcome, Task
+from pipelines.batch.naming import distinct_names
+from pipelines.batch.task import Batch, Outcome, Task
 from pipelines.execution.isolated import Isolated
-from pipelines.execution.outputs import check_outputs, check_unclaimed
+from pipelines.execution.ledger import Entry, Ledger
+from pipelines.execution.outputs import check_outputs, check_unclaimed, locked
 from pipelines.execution.progress import track
 from pipelines.execution.workers import Workers, one_by_one
 from pipelines.inputs import expand_folders
@@ -50,6 +49,7 @@ def run_batch(
     and ``inputs`` and ``other_inputs`` never.
     """
     sources = _sources(inputs)
+    check_outputs([out_dir / SUMMARY_FILE])
     with locked(out_dir), Isolated(batch) as worker:
         # A lone worker loads the models itself, so that they are not loaded twice.
         is_alone = workers == Workers()
