@@ -10,28 +10,34 @@ import sys
 import zlib
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Literal
 
+import msgspec
 import numpy as np
+import torch
 
-from scoreio.arrays import Floats, Ints
-from scoreio.estimators.bar_features import FIRST_CLASS, METRES, QUAVERS, QuaverGrid, bar_features
+from mnid.training.loop import fit
+from mnid.training.settings import FitSettings
+from scoreio.arrays import Features, Ints, table_of
 from scoreio.estimators.network import DILATIONS, REACH, forward, weights_path
-from scoreio.estimators.staff_features import staff_features
+from scoreio.estimators.signatures import FIRST_CLASS, METRES, QUAVERS, QuaverGrid, bar_features
+from scoreio.estimators.staves import staff_features
 from scoreio.load import load_score
+from scoreio.networks.checkpoint import Header, write_checkpoint
 from scoreio.score import Score
 
 Split = Literal["training", "validation", "test"]
-Example = tuple[Floats, Ints]
+Example = tuple[Features, Ints]
 
 TRAINING_LICENCE = "CC0-1.0"
 SONGS, QUARTETS = "voice and piano", "string quartet"
 UNLABELLED = -100
 CHANNELS = 40
-STEPS = 3500
-CROPS, CROP_LENGTH = 12, 256
-LEARNING_RATE = 6e-3
+CROPS, CROP_LENGTH = 42_000, 256
+SETTINGS = FitSettings(epochs=1, batch_size=12, learning_rate=6e-3, clip_norm=1.0)
 
 
 def corpus_scores(corpus: Path, split: Split, scoring: str | None = None) -> Iterator[Score]:
@@ -120,64 +126,68 @@ def _metre_index(numerator: int, denominator: int) -> int:
     return alike[0] if len(alike) else -1
 
 
-def fit(
-    examples: Iterator[Example], classes: int, weight_decay: float, steps: int = STEPS
-) -> dict[str, np.ndarray]:
-    """Train on random stretches of the examples, which are laid end to end with silence between."""
-    import torch
+class _Trainable(torch.nn.Module):
+    def __init__(self, inputs: int, classes: int) -> None:
+        super().__init__()
+        weights = {
+            "input": torch.randn(inputs, CHANNELS) / inputs**0.5,
+            "input_bias": torch.zeros(CHANNELS),
+            "output": torch.zeros(CHANNELS, classes),
+            "output_bias": torch.zeros(classes),
+        }
+        for layer in range(len(DILATIONS)):
+            weights[f"layer{layer}"] = torch.randn(3, CHANNELS, CHANNELS) / (12 * CHANNELS) ** 0.5
+            weights[f"bias{layer}"] = torch.zeros(CHANNELS)
+        self.weights = torch.nn.ParameterDict(weights)
 
-    padded = [
-        (
-            np.pad(features, ((REACH, REACH), (0, 0))).astype(np.float16),
-            np.pad(labels, REACH, constant_values=UNLABELLED),
-        )
-        for features, labels in examples
-    ]
-    features, labels = (
-        torch.from_numpy(np.concatenate(each)) for each in zip(*padded, strict=True)
-    )
-    del padded
-    torch.manual_seed(0)
-    weights = {
-        "input": torch.randn(features.shape[1], CHANNELS) / features.shape[1] ** 0.5,
-        "input_bias": torch.zeros(CHANNELS),
-        "output": torch.zeros(CHANNELS, classes),
-        "output_bias": torch.zeros(classes),
-    }
-    for layer in range(len(DILATIONS)):
-        weights[f"layer{layer}"] = 0.5 * torch.randn(3, CHANNELS, CHANNELS) / (3 * CHANNELS) ** 0.5
-        weights[f"bias{layer}"] = torch.zeros(CHANNELS)
-    parameters = [weight.requires_grad_() for weight in weights.values()]
-    optimiser = torch.optim.AdamW(parameters, weight_decay=weight_decay, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, LEARNING_RATE, total_steps=steps, pct_start=0.1
-    )
-    for _ in range(steps):
-        starts = torch.randint(len(labels) - CROP_LENGTH, (CROPS, 1))
-        rows = (starts + torch.arange(CROP_LENGTH)).flatten()
-        wanted = labels[rows].view(CROPS, -1)
+    def loss(self, batch: tuple[torch.Tensor, torch.Tensor]) -> torch.Tensor:
+        logits = forward(dict(self.weights), batch[0])
+        return torch.nn.functional.cross_entropy(logits, batch[1][REACH:-REACH])
+
+
+def fit_estimator(
+    examples: Iterator[Example], classes: int, weight_decay: float, crops: int = CROPS
+) -> tuple[list[str], dict[str, np.ndarray]]:
+    """Inputs and weights, from random crops of the examples, laid end to end with gaps."""
+    tables, targets = [], []
+    for features, wanted in examples:
+        inputs = list(features)
+        tables.append(np.pad(table_of(features, inputs, np.float16), ((REACH, REACH), (0, 0))))
+        targets.append(np.pad(wanted, REACH, constant_values=UNLABELLED))
+    table, labels = (torch.from_numpy(np.concatenate(each)) for each in (tables, targets))
+
+    def collate(starts: list[int], _: np.random.Generator) -> tuple[torch.Tensor, torch.Tensor]:
+        rows = torch.tensor(starts)[:, None] + torch.arange(CROP_LENGTH)
+        wanted = labels[rows]
         # Steps close to the join of two crops see music from both.
         wanted[:, : REACH // 4] = wanted[:, -REACH // 4 :] = UNLABELLED
-        logits = forward(weights, features[rows].float())
-        loss = torch.nn.functional.cross_entropy(logits, wanted.flatten()[REACH:-REACH])
-        optimiser.zero_grad()
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(parameters, 1.0)
-        optimiser.step()
-        schedule.step()
-    return {name: weight.detach().half().numpy() for name, weight in weights.items()}
+        return table[rows.flatten()].float(), wanted.flatten()
+
+    torch.manual_seed(SETTINGS.seed)
+    network = _Trainable(len(inputs), classes)
+    starts = torch.randint(len(labels) - CROP_LENGTH, (crops,)).tolist()
+    settings = msgspec.structs.replace(SETTINGS, weight_decay=weight_decay)
+    with TemporaryDirectory() as run_dir:
+        fit(network, starts, collate, settings, Path(run_dir))
+    return inputs, {name: each.detach().numpy() for name, each in network.weights.items()}
 
 
-def main(corpus: str, name: str) -> None:
+def pieces_seen(corpus: Path) -> dict[str, str]:
+    """The name of each piece that was trained or validated on, by its fingerprint."""
+    scores = chain(corpus_scores(corpus, "training"), corpus_scores(corpus, "validation"))
+    return {each.fingerprint(): Path(each.name).relative_to(corpus).as_posix() for each in scores}
+
+
+def main(corpus: Path, name: str) -> None:
     """Fit the network for "bars" or "staves", and replace its shipped weights."""
-    from safetensors.numpy import save_file
-
-    if name == "bars":
-        weights = fit(bar_examples(Path(corpus)), int(FIRST_CLASS[-1]), weight_decay=0.4)
-    else:
-        weights = fit(staff_examples(Path(corpus)), 2, weight_decay=0.05)
-    save_file(weights, weights_path(name), metadata={"version": "1"})
+    examples, classes, weight_decay = {
+        "bars": (bar_examples, int(FIRST_CLASS[-1]), 0.4),
+        "staves": (staff_examples, 2, 0.05),
+    }[name]
+    inputs, weights = fit_estimator(examples(corpus), classes, weight_decay)
+    header = Header("estimator", seen=pieces_seen(corpus), inputs={"steps": inputs})
+    write_checkpoint(weights_path(name), header, weights)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(Path(sys.argv[1]), sys.argv[2])

@@ -1,17 +1,18 @@
 """A dilated convolutional network, written once for NumPy arrays and torch tensors alike."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from scoreio.arrays import Floats
+from scoreio.arrays import Features, Floats, table_of
 
 DILATIONS = (1, 2, 3, 4, 6, 8, 12, 16)
 REACH = sum(DILATIONS)
 NOTES_AT_ONCE = 10_000  # keeps memory flat on a long piece
+STEPS_AT_ONCE = 2_400  # as many as stay in the processor's cache
 
 
 def weights_path(name: str) -> Path:
@@ -30,13 +31,17 @@ def forward(weights: Mapping[str, Any], features: Any) -> Any:
     return hidden @ weights["output"] + weights["output_bias"]
 
 
-def predict(name: str, features: Floats) -> Floats:
-    """The shipped network's logits for every step."""
-    return forward(_weights(name), np.pad(features, ((REACH, REACH), (0, 0))))
+def predict(name: str, features: Features) -> Iterator[Floats]:
+    """The shipped network's logits, for `STEPS_AT_ONCE` steps at a time."""
+    inputs, weights = _shipped(name)
+    table = np.pad(table_of(features, inputs), ((REACH, REACH), (0, 0)))
+    for start in range(0, len(table) - 2 * REACH, STEPS_AT_ONCE):
+        yield forward(weights, table[start : start + STEPS_AT_ONCE + 2 * REACH].copy())
 
 
 @cache
-def _weights(name: str) -> dict[str, Floats]:
-    from safetensors.numpy import load_file
+def _shipped(name: str) -> tuple[list[str], dict[str, Floats]]:
+    from scoreio.networks.checkpoint import read_checkpoint
 
-    return {key: value.astype(np.float32) for key, value in load_file(weights_path(name)).items()}
+    checkpoint = read_checkpoint(weights_path(name), "estimator")
+    return checkpoint.header.inputs["steps"], checkpoint.part("")

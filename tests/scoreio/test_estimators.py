@@ -4,9 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.estimators import bar_figures, ps13, spelling_figures
-from pipelines.fit_estimators import corpus_scores, fit
+from pipelines.fit_estimators import corpus_scores, fit_estimator
 from scoreio.build import make_score
-from scoreio.estimators.network import REACH, forward
+from scoreio.estimators.network import REACH, STEPS_AT_ONCE, forward, predict, weights_path
+from scoreio.networks.checkpoint import read_checkpoint
 from scoreio.tables.note_table import score_from_table
 from tests.tables import bars_of, waltz
 
@@ -81,9 +82,29 @@ def test_every_note_of_an_extreme_piece_lies_in_a_bar(rows):
 def test_what_torch_fits_numpy_can_run():
     features = np.random.default_rng(0).normal(size=(2000, 3)).astype(np.float32)
     labels = (np.roll(features[:, 0], 1) > 0).astype(np.int64)
-    weights = fit(iter([(features, labels)]), classes=2, weight_decay=0, steps=40)
-    logits = forward({name: each.astype(np.float32) for name, each in weights.items()}, features)
+    examples = iter([(dict(zip("abc", features.T, strict=True)), labels)])
+    inputs, weights = fit_estimator(examples, classes=2, weight_decay=0, crops=480)
+    assert inputs == ["a", "b", "c"]
+    logits = forward(weights, features)
     assert np.mean(logits.argmax(axis=1) == labels[REACH:-REACH]) > 0.9
+
+
+@pytest.mark.parametrize("name", ["bars", "staves"])
+def test_inputs_are_found_by_name_and_stretches_leave_no_seams(name):
+    checkpoint = read_checkpoint(weights_path(name))
+    inputs = checkpoint.header.inputs["steps"]
+    table = np.random.default_rng(0).random((STEPS_AT_ONCE + 99, len(inputs)), np.float32)
+    features = {"newer": table[:, 0]} | dict(sorted(zip(inputs, table.T, strict=True)))
+    whole = forward(checkpoint.part(""), np.pad(table, ((REACH, REACH), (0, 0))))
+    assert np.vstack(list(predict(name, features))) == pytest.approx(whole, abs=1e-3)
+
+
+def test_the_weights_list_what_they_saw_and_no_test_piece(shared):
+    corpus = shared / "data" / "corpus"
+    for name in ("bars", "staves"):
+        seen = read_checkpoint(weights_path(name)).header.seen
+        for split in ("training", "validation", "test"):
+            assert (next(corpus_scores(corpus, split)).fingerprint() in seen) == (split != "test")
 
 
 def test_estimates_agree_with_held_out_scores(shared):
