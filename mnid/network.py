@@ -1,20 +1,22 @@
 """What the trainable note classifiers share, and the filter that averages several of them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from mnid.checkpoint import joint_provenance, load_weights
-from mnid.devices import find_device
-from mnid.isolation import blank, inference
-from mnid.models import Model
+from mnid import TRAINED_FILTERS, import_cleanly
 from mnid.protocol import Provenance
+from mnid.runtime import blank, find_device, inference
+from mnid.training.models import Model
 from scoreio.arrays import Floats, Mask
+from scoreio.errors import InputError
 from scoreio.networks.checkpoint import Checkpoint
 from scoreio.score import Score
 
@@ -65,6 +67,7 @@ class NetworkFilter:
     """A note filter that averages the logits of one or more networks of one kind."""
 
     MODEL: ClassVar[type[Model]]
+    NETWORK: ClassVar[type[NoteNetwork]]
 
     networks: Sequence[NoteNetwork]
     threshold: float = 0.5
@@ -75,7 +78,7 @@ class NetworkFilter:
         """The average of the networks in these files."""
         place, networks = find_device(device), []
         for checkpoint in checkpoints:
-            network = blank(checkpoint.hyperparameters(cls.MODEL).build)
+            network = blank(partial(cls.NETWORK, checkpoint.hyperparameters(cls.MODEL)))
             load_weights(network, checkpoint.arrays, checkpoint.path)
             networks.append(network.to(place).eval())
         threshold = np.mean([checkpoint.header.threshold for checkpoint in checkpoints])
@@ -85,3 +88,34 @@ class NetworkFilter:
         with inference(self.networks[0].device):
             logits = torch.stack([network.logits(score) for network in self.networks])
             return logits.mean(0).sigmoid().numpy()
+
+
+def build_network(model: Model) -> NoteNetwork:
+    """A new network of the model's kind, with random weights."""
+    return import_cleanly(TRAINED_FILTERS[model.kind()]).NETWORK(model)
+
+
+def arrays_of(network: nn.Module) -> dict[str, np.ndarray]:
+    return {name: tensor.cpu().numpy() for name, tensor in network.state_dict().items()}
+
+
+def load_weights(network: nn.Module, arrays: Mapping[str, np.ndarray], source: Path) -> None:
+    """Like ``load_state_dict``, but a mismatch is reported in one line."""
+    wanted = {name: tuple(tensor.shape) for name, tensor in network.state_dict().items()}
+    found = {name: array.shape for name, array in arrays.items()}
+    for name in sorted(wanted | found):
+        if wanted.get(name) != found.get(name):
+            raise InputError(
+                f"{source}: the weights do not fit the model: {name} is "
+                f"{found.get(name, 'absent')} in the file and {wanted.get(name, 'absent')} "
+                "in the model"
+            )
+    network.load_state_dict({name: torch.from_numpy(array) for name, array in arrays.items()})
+
+
+def joint_provenance(checkpoints: Sequence[Checkpoint]) -> Provenance:
+    """The provenance of a model that uses all of these checkpoints."""
+    return Provenance(
+        {key: name for each in checkpoints for key, name in each.header.seen.items()},
+        {f"{each.path.parent.name}/{each.path.name}": each.sha256 for each in checkpoints},
+    )

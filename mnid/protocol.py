@@ -31,6 +31,9 @@ class Provenance:
     seen: Mapping[str, str] = field(default_factory=dict)
     weights: Mapping[str, str] = field(default_factory=dict)
 
+    def __or__(self, other: "Provenance") -> "Provenance":
+        return Provenance({**self.seen, **other.seen}, {**self.weights, **other.weights})
+
 
 def provenance_of(model: object) -> Provenance:
     """The provenance of a filter or method; empty for one that was not trained."""

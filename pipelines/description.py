@@ -46,11 +46,7 @@ def settings_of(instance: object) -> dict[str, Any]:
 def joint_provenance(note_filter: object, method: object) -> Provenance:
     """All that any of the models has seen, and all their weights."""
     in_use = method.model_for(note_filter) if hasattr(method, "model_for") else method
-    parts = [provenance_of(note_filter), provenance_of(in_use)]
-    return Provenance(
-        seen={key: name for part in parts for key, name in part.seen.items()},
-        weights={name: digest for part in parts for name, digest in part.weights.items()},
-    )
+    return provenance_of(note_filter) | provenance_of(in_use)
 
 
 def users_code(*models: object) -> dict[str, str]:

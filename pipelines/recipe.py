@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, get_args
 
-from mnid.folds import FOLD_COUNT
 from mnid.protocol import NoteFilter
+from mnid.resources import FOLD_COUNT
 from rpd.protocol import Method
 from rpd.settings import check_number
 from scoreio.errors import ParameterError

@@ -8,9 +8,9 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from mnid import TRAINED_FILTERS
-from mnid.baselines import Skyline
-from mnid.folds import FOLD_COUNT, paths_by_fold
+from mnid.baselines import Skyline, StoredProbabilities
 from mnid.protocol import NoteFilter
+from mnid.resources import FOLD_COUNT, paths_by_fold
 from pipelines.settings import context_for
 from scoreio.errors import ParameterError
 from scoreio.patterns import Patterns
@@ -63,12 +63,8 @@ def make_filter(name: str, fold: int | None, device: str) -> NoteFilter | None:
             "module:Class, a checkpoint, or a folder of probabilities"
         )
     if paths[0].is_dir() and not any(paths[0].glob("*.safetensors")):
-        from mnid.stored import StoredProbabilities
-
         return StoredProbabilities(tuple(paths))
-    from mnid.checkpoint import load_filter
-
-    return load_filter(name, fold, device)
+    return _trained_filter(name, fold, device)
 
 
 def stored_probability_files(name: object, fold: int | None) -> list[Path]:
@@ -82,11 +78,14 @@ def _paths(template: str, fold: int | None) -> list[Path]:
     return sorted(set(paths_by_fold(template, fold).values()))
 
 
-@lru_cache(maxsize=FOLD_COUNT)
-def _shipped_filter(name: str, fold: int | None, device: str) -> NoteFilter:
+def _trained_filter(name: str, fold: int | None, device: str) -> NoteFilter:
     from mnid.checkpoint import load_filter
 
     return load_filter(name, fold, device)
+
+
+# A user's files may change between calls, but the shipped ones do not.
+_shipped_filter = lru_cache(maxsize=FOLD_COUNT)(_trained_filter)
 
 
 def _users_filter(name: str, fold: int | None, device: str) -> NoteFilter:

@@ -10,8 +10,8 @@ from torch.nn import functional
 
 from mnid.cnn.convolution import convolve, convolve_transposed
 from mnid.cnn.roll import PITCHES, Roll
-from mnid.models import MeloIdModel
 from mnid.network import NetworkFilter, NoteNetwork
+from mnid.training.models import MeloIdModel
 from scoreio.arrays import Ints, Mask, offsets_of
 from scoreio.score import Score
 
@@ -107,7 +107,7 @@ class MeloId(NoteNetwork):
 class MeloIdFilter(NetworkFilter):
     """Keeps the melody."""
 
-    MODEL = MeloIdModel
+    MODEL, NETWORK = MeloIdModel, MeloId
 
 
 def _windows(column: Ints) -> list[tuple[int, Ints]]:

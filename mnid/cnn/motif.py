@@ -14,8 +14,8 @@ from torch.nn import functional
 
 from mnid.baselines import Skyline
 from mnid.cnn.roll import PITCHES, Roll
-from mnid.models import CnnModel
 from mnid.network import NetworkFilter, NoteNetwork
+from mnid.training.models import CnnModel
 from scoreio.arrays import Floats, Ints, Mask, ranges
 from scoreio.score import Score
 
@@ -181,4 +181,4 @@ class Cnn(NoteNetwork):
 class CnnFilter(NetworkFilter):
     """Keeps the notes that the CNN marks."""
 
-    MODEL = CnnModel
+    MODEL, NETWORK = CnnModel, Cnn

@@ -11,13 +11,12 @@ import msgspec
 import numpy as np
 import torch
 
-from mnid.checkpoint import arrays_of, joint_provenance, load_weights
-from mnid.devices import find_device
-from mnid.isolation import blank, inference, one_thread
 from mnid.line.inputs import LineInput, line_features
 from mnid.line.migration import migrated
 from mnid.line.network import LineNetwork, LineShape
+from mnid.network import arrays_of, joint_provenance, load_weights
 from mnid.protocol import Provenance
+from mnid.runtime import blank, find_device, inference, one_thread
 from mnid.training.settings import Count, Settings, Share
 from scoreio.arrays import Floats
 from scoreio.errors import InputError

@@ -7,7 +7,6 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from mnid.checkpoint import load_weights
 from mnid.midibert.model import MOTIF, OTHER, PADDING, UNUSED, MidiBertConfig, MidiBertForNotes
 from mnid.midibert.tokens import (
     HIGHEST_PITCH,
@@ -18,8 +17,8 @@ from mnid.midibert.tokens import (
     tokenise,
     transposed,
 )
-from mnid.models import ENCODER, MidiBertModel
-from mnid.network import NetworkFilter, NoteNetwork
+from mnid.network import NetworkFilter, NoteNetwork, load_weights
+from mnid.training.models import ENCODER, MidiBertModel
 from scoreio.arrays import Ints, Mask
 from scoreio.networks.checkpoint import Checkpoint
 from scoreio.score import Score
@@ -105,4 +104,4 @@ class MidiBertNetwork(NoteNetwork):
 class MidiBertFilter(NetworkFilter):
     """Keeps the notes that MidiBERT marks."""
 
-    MODEL = MidiBertModel
+    MODEL, NETWORK = MidiBertModel, MidiBertNetwork

@@ -7,7 +7,7 @@ from torch.nn import functional
 
 from mnid.midibert.model import MidiBert, MidiBertConfig
 from mnid.midibert.tokens import FIELD_SIZES, cut, pad_word, tokenise, transposed
-from mnid.models import MidiBertModel
+from mnid.training.models import MidiBertModel
 from scoreio.arrays import Ints
 from scoreio.score import Score
 

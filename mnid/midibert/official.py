@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from mnid.models import ENCODER
+from mnid.training.models import ENCODER
 from scoreio.errors import InputError
 
 _LAYER = r"bert\.encoder\.layer\.(\d+)\."

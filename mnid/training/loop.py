@@ -7,6 +7,7 @@ import signal
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,7 @@ from rich.console import Console
 from rich.progress import Progress
 from torch import Tensor, nn
 
-from mnid.devices import find_device
+from mnid.runtime import find_device
 from mnid.training.runs import claim, on_first_process
 from mnid.training.settings import FitSettings, Hardware
 from scoreio.errors import InputError, ParameterError
@@ -66,7 +67,6 @@ def fit(
     claim(run_dir / "fit.json", {"version": 1, "examples": len(examples), "settings": settings})
     logging.getLogger("lightning.pytorch").setLevel(logging.WARNING)
     logging.getLogger("lightning.fabric").setLevel(logging.WARNING)
-    module = _Module(network.train(), examples, collate, settings, validate)
     state = run_dir / RESUME_FILE
     # Left to itself, Lightning takes a lone process for a part of any Slurm job around it.
     alone: list[Any] = [LightningEnvironment()] if hardware.processes == 1 else []
@@ -81,14 +81,17 @@ def fit(
         reload_dataloaders_every_n_epochs=1,
         use_distributed_sampler=False,
         plugins=[_WholeFiles(), *alone],
-        callbacks=[_Record(state)],
         default_root_dir=run_dir,
         logger=False,
         enable_checkpointing=False,
         enable_progress_bar=False,
         enable_model_summary=False,
     )
-    _run(trainer, module, _resumable(state))
+    console = Console(stderr=True, quiet=not trainer.is_global_zero, soft_wrap=True)
+    progress = Progress(console=console, transient=True)
+    module = _Module(network.train(), examples, collate, settings, validate, state, progress)
+    with progress if console.is_terminal else nullcontext():
+        _run(trainer, module, _resumable(state))
     if settings.keep == "best" and module.best:
         network.load_state_dict(module.best)
     network.cpu().eval()
@@ -100,7 +103,7 @@ def check_hardware(hardware: Hardware) -> None:
     find_device(f"{hardware.accelerator}:{hardware.devices - 1}")
     if hardware.processes == 1:
         # Whatever RANK or SLURM_PROCID say, no other process will write its files.
-        rank_zero_only.rank = 0
+        rank_zero_only.rank = 0  # type: ignore[attr-defined]
     elif SLURMEnvironment.detect():
         try:
             SLURMEnvironment().validate_settings(hardware.devices, hardware.nodes)
@@ -184,10 +187,13 @@ class _Module(lightning.LightningModule):
         collate: Collate,
         settings: FitSettings,
         validate: Validate | None,
+        state: Path,
+        progress: Progress,
     ) -> None:
         super().__init__()
         self.network, self.examples, self.collate = network, examples, collate
         self.settings, self.validate = settings, validate
+        self.state, self.progress = state, progress
         self.curves: list[dict[str, float]] = []
         self.best: dict[str, Tensor] = {}
 
@@ -215,6 +221,9 @@ class _Module(lightning.LightningModule):
         return [optimiser], [{"scheduler": schedule, "interval": "step"}]
 
     def on_train_start(self) -> None:
+        steps = len(self.train_dataloader())
+        total, done = self.settings.epochs * steps, len(self.curves) * steps
+        self.task = self.progress.add_task("Training", total=total, completed=done)
         self.trainer.should_stop = self._out_of_patience()
 
     def on_train_epoch_start(self) -> None:
@@ -224,9 +233,20 @@ class _Module(lightning.LightningModule):
     def training_step(self, batch: Any) -> Tensor:
         loss = self.network.loss(batch)
         self.losses.append(loss.detach())
+        self.progress.advance(self.task)
         return loss
 
-    def finish_epoch(self) -> None:
+    def on_train_epoch_end(self) -> None:
+        """Save the state and the curves, and show the epoch's figures."""
+        self._add_curve_row()
+        self.trainer.save_checkpoint(self.state, weights_only=False)
+        rows = [[f"{value:.5g}" for value in row.values()] for row in self.curves]
+        table = "".join(",".join(row) + "\n" for row in [list(self.curves[0]), *rows])
+        on_first_process(lambda: write_whole(self.state.with_name("curves.csv"), table))
+        figures = ", ".join(map(" ".join, zip(self.curves[0], rows[-1], strict=True)))
+        self.progress.console.out(f"{self.state.parent}: {figures}", highlight=False)
+
+    def _add_curve_row(self) -> None:
         """Add the epoch's row to the curves, and keep its weights if they are the best so far."""
         loss = float(self.trainer.strategy.reduce(torch.stack(self.losses).float().mean()))
         if not math.isfinite(loss):
@@ -255,41 +275,3 @@ class _Module(lightning.LightningModule):
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         self.curves, self.best = checkpoint["curves"], checkpoint["best"]
-
-
-class _Record(lightning.Callback):
-    """Shows progress on standard error, and saves the curves and the state after each epoch."""
-
-    def __init__(self, state: Path) -> None:
-        self.state = state
-
-    def on_train_start(self, trainer: lightning.Trainer, module: Any) -> None:
-        console = Console(stderr=True, quiet=not trainer.is_global_zero, soft_wrap=True)
-        self.progress = Progress(console=console, transient=True, disable=not console.is_terminal)
-        steps = len(module.train_dataloader())
-        self.task = self.progress.add_task(
-            "Training", total=module.settings.epochs * steps, completed=len(module.curves) * steps
-        )
-        self.progress.start()
-
-    def on_train_batch_end(self, *_: Any, **__: Any) -> None:
-        self.progress.advance(self.task)
-
-    def on_train_epoch_end(self, trainer: lightning.Trainer, module: Any) -> None:
-        module.finish_epoch()
-        trainer.save_checkpoint(self.state, weights_only=False)
-        rows = [[f"{value:.5g}" for value in row.values()] for row in module.curves]
-        table = "".join(",".join(row) + "\n" for row in [list(module.curves[0]), *rows])
-        on_first_process(lambda: write_whole(self.state.with_name("curves.csv"), table))
-        figures = ", ".join(map(" ".join, zip(module.curves[0], rows[-1], strict=True)))
-        self.progress.console.out(f"{self.state.parent}: {figures}", highlight=False)
-
-    def on_train_end(self, *_: Any) -> None:
-        self._clear()
-
-    def on_exception(self, *_: Any) -> None:
-        self._clear()
-
-    def _clear(self) -> None:
-        if hasattr(self, "progress") and not self.progress.disable:
-            self.progress.stop()

@@ -9,7 +9,7 @@ from urllib.parse import quote
 import pooch
 
 from mnid.resources import shipped
-from pipelines.datasets.facts import facts
+from pipelines.datasets.location import facts
 from pipelines.execution.outputs import check_outputs
 from pipelines.execution.progress import track
 from scoreio.errors import InputError, ParameterError

@@ -3,7 +3,7 @@
 import warnings
 from pathlib import Path
 
-from mnid.folds import FOLD_COUNT
+from mnid.resources import FOLD_COUNT
 from pipelines.datasets.piece import Piece
 from pipelines.inputs import scores_in, stem_of
 from scoreio.errors import InputError

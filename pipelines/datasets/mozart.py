@@ -5,8 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pipelines.datasets.facts import facts
-from pipelines.datasets.location import find_data
+from pipelines.datasets.location import facts, find_data
 from pipelines.datasets.piece import Piece
 from pipelines.datasets.tables import numbers, read_columns
 from scoreio.arrays import Mask

@@ -5,10 +5,9 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from mnid.folds import FOLD_COUNT
-from pipelines.datasets.facts import facts
+from mnid.resources import FOLD_COUNT
 from pipelines.datasets.folder import load_folder
-from pipelines.datasets.location import find_data
+from pipelines.datasets.location import facts, find_data
 from pipelines.datasets.piece import Piece
 
 

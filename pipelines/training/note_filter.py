@@ -8,7 +8,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from mnid.checkpoint import checkpoint_paths, fold_path
+from mnid.checkpoint import checkpoint_paths
+from mnid.resources import fold_path
 from mnid.training.loop import check_hardware
 from pipelines.datasets import load_dataset
 from pipelines.datasets.mozart import released_pseudo_labels

@@ -11,8 +11,8 @@ from msgspec import Meta
 
 from mnid.checkpoint import save_checkpoint
 from mnid.midibert.masking import MaskedMidiBert
-from mnid.models import ENCODER, MidiBertModel
 from mnid.training.loop import check_hardware, fit
+from mnid.training.models import ENCODER, MidiBertModel
 from mnid.training.runs import claim, digest, exclusive, on_first_process, report
 from mnid.training.settings import FitSettings, Hardware, Settings
 from pipelines.training.unlabelled import load_unlabelled

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 
-from mnid.checkpoint import joint_provenance, load_checkpoint, load_filter
+from mnid.checkpoint import load_checkpoint, load_filter
 from mnid.cnn.meloid import MeloIdFilter
+from mnid.network import joint_provenance
 from mnid.protocol import Provenance, motif_notes, provenance_of
 from mnid.training.settings import Settings
 from pipelines.training.step import Labelled
@@ -30,9 +31,8 @@ class PseudoLabelling(Settings, frozen=True):
 def intersected(plain: Labelled, melody: Labelled) -> Labelled:
     """MI: only the notes that both mark."""
     labels = {name: mask & melody.labels[name] for name, mask in plain.labels.items()}
-    one, other = plain.makers, melody.makers
-    melody_weights = {f"melody/{name}": digest for name, digest in other.weights.items()}
-    makers = Provenance({**one.seen, **other.seen}, {**one.weights, **melody_weights})
+    melody_weights = {f"melody/{name}": digest for name, digest in melody.makers.weights.items()}
+    makers = plain.makers | Provenance(melody.makers.seen, melody_weights)
     return Labelled(plain.scores, labels, makers)
 
 

@@ -9,18 +9,13 @@ import msgspec
 import numpy as np
 import torch
 
-from mnid.checkpoint import (
-    checkpoint_paths,
-    fold_path,
-    load_checkpoint,
-    load_filter,
-    save_checkpoint,
-)
+from mnid.checkpoint import checkpoint_paths, load_checkpoint, load_filter, save_checkpoint
 from mnid.metrics import note_metrics
-from mnid.models import AnyModel
-from mnid.network import NoteNetwork
+from mnid.network import NoteNetwork, build_network
 from mnid.protocol import Provenance, motif_notes
+from mnid.resources import fold_path
 from mnid.training.loop import RESUME_FILE, fit
+from mnid.training.models import AnyModel
 from mnid.training.runs import claim, digest, exclusive, on_first_process, report
 from mnid.training.settings import FitSettings, Hardware, Settings, Share
 from pipelines.datasets import Piece
@@ -99,10 +94,10 @@ def starting_network(training: Training, split: Split) -> tuple[NoteNetwork, Che
     """The network before training, and the checkpoint that it starts from, if any."""
     torch.manual_seed(training.fit.seed)
     if training.init is None:
-        return training.model.build(), None
+        return build_network(training.model), None
     (path,) = checkpoint_paths(training.init, split.fold)
     start = load_checkpoint(path)
-    network = training.model.suited_to(start.header.hyperparameters).build()
+    network = build_network(training.model.suited_to(start.header.hyperparameters))
     network.start_from(start)
     _refuse_leak(start.header.seen, split, str(path))
     return network, start

@@ -7,8 +7,9 @@ import safetensors.torch
 import torch
 
 from mnid.checkpoint import checkpoint_paths, load_checkpoint, load_filter, save_checkpoint
-from mnid.models import CnnModel
+from mnid.network import build_network
 from mnid.resources import shipped
+from mnid.training.models import CnnModel
 from scoreio.errors import InputError, ParameterError
 from tests.mnid.scores import random_score
 
@@ -24,7 +25,7 @@ def path(tmp_path):
 
 
 def test_keeps_weights_to_half_precision_with_threshold_and_provenance(tmp_path):
-    network, path = MODEL.build(), tmp_path / "run" / "fold0.safetensors"
+    network, path = build_network(MODEL), tmp_path / "run" / "fold0.safetensors"
     save_checkpoint(path, network, "cnn", MODEL, threshold=0.4, seen={"abc": "sonata"})
     loaded = load_filter(path)
     assert {x.dtype for x in safetensors.torch.load_file(path).values()} == {torch.float16}
@@ -71,7 +72,7 @@ def test_a_damaged_or_mismatched_file_is_named_in_one_line(path, damage, cause):
 
 
 def test_a_changed_header_fails_the_checksum(path):
-    save_checkpoint(path, MODEL.build(), "cnn", MODEL, seen={"abc": "sonata"})
+    save_checkpoint(path, build_network(MODEL), "cnn", MODEL, seen={"abc": "sonata"})
     path.write_bytes(with_header(path, seen={}))
     with pytest.raises(InputError, match="checksum"):
         load_filter(path)

@@ -4,7 +4,8 @@ import torch
 from torch.nn import functional
 
 from mnid.cnn import motif as cnn
-from mnid.models import CnnModel
+from mnid.network import build_network
+from mnid.training.models import CnnModel
 from tests.mnid.scores import random_score, score_of
 
 
@@ -25,7 +26,7 @@ def test_masked_convolution_equals_a_dense_one_read_at_the_onsets(width, monkeyp
 
 
 def test_windows_of_one_batch_do_not_see_each_other():
-    network, generator = CnnModel().build(), np.random.default_rng(0)
+    network, generator = build_network(CnnModel()), np.random.default_rng(0)
     score = random_score(30)
     examples = network.examples(score, score.pitch > 60, generator) * 3
     onsets, labels = network.collate(examples, generator)
@@ -36,5 +37,5 @@ def test_windows_of_one_batch_do_not_see_each_other():
 
 def test_notes_in_one_pixel_share_its_logit():
     score = score_of([(0, 1, 60), (1, 1, 60), (96, 96, 67)], ticks=96)
-    logits = CnnModel().build().eval().logits(score)
+    logits = build_network(CnnModel()).eval().logits(score)
     assert logits[0] == logits[1] != logits[2]

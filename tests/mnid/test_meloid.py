@@ -3,7 +3,8 @@ import torch
 from torch.nn import functional
 
 from mnid.cnn.roll import Roll
-from mnid.models import MeloIdModel
+from mnid.network import build_network
+from mnid.training.models import MeloIdModel
 from tests.mnid.scores import random_score, score_of
 
 
@@ -17,7 +18,7 @@ def literal_meloid(roll, first, second):
 @torch.no_grad()
 def test_equals_four_layers_over_averaged_windows_and_the_median_of_each_note():
     torch.manual_seed(0)
-    network, score = MeloIdModel(kernels=2).build(), random_score(20)
+    network, score = build_network(MeloIdModel(kernels=2)), random_score(20)
     network.second.mul_(20)
     note, column = Roll.of(score).pixels()
     roll = torch.zeros(1, 1, 128, 160)
@@ -40,7 +41,8 @@ def test_has_the_two_weight_arrays_of_the_original():
 
 
 def test_augmentation_moves_the_melody_alone():
-    network, generator = MeloIdModel(kernels=1, moved_share=1).build(), np.random.default_rng(0)
+    network = build_network(MeloIdModel(kernels=1, moved_share=1))
+    generator = np.random.default_rng(0)
     windows = network.examples(
         score_of([(0, 1, 40), (0, 1, 70)]), np.array([0, 1], bool), generator
     )

@@ -9,8 +9,8 @@ import pytest
 import torch
 
 from mnid.checkpoint import load_filter
-from mnid.models import AnyModel
-from mnid.network import NetworkFilter
+from mnid.network import NetworkFilter, build_network
+from mnid.training.models import AnyModel
 from scoreio.build import make_score
 from scoreio.errors import ParameterError
 from tests.mnid.scores import TINY, random_score, score_of
@@ -27,7 +27,7 @@ AWKWARD = {
 @pytest.mark.parametrize("kind", TINY)
 @pytest.mark.parametrize("case", AWKWARD)
 def test_trains_on_and_labels_awkward_scores(kind, case):
-    network, score = msgspec.convert(TINY[kind], AnyModel).build(), AWKWARD[case]()
+    network, score = build_network(msgspec.convert(TINY[kind], AnyModel)), AWKWARD[case]()
     generator = np.random.default_rng(0)
     batch = network.collate(network.examples(score, score.pitch > 60, generator), generator)
     assert network.loss(batch).isfinite()

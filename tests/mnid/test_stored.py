@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from mnid.stored import StoredProbabilities
+from mnid.baselines import StoredProbabilities
 from scoreio.build import make_score
 from scoreio.errors import InputError
 

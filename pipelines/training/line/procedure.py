@@ -7,9 +7,9 @@ from statistics import fmean
 import msgspec
 import numpy as np
 
-from mnid.checkpoint import fold_path
 from mnid.line.ensemble import LineFilter, Member
 from mnid.metrics import note_metrics
+from mnid.resources import fold_path
 from mnid.training.loop import check_hardware
 from mnid.training.runs import claim, digest, exclusive, on_first_process, report
 from pipelines.datasets import Piece, load_dataset

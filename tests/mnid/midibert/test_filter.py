@@ -6,7 +6,8 @@ import pytest
 import torch
 
 from mnid.midibert.masking import MaskedMidiBert
-from mnid.models import MidiBertModel
+from mnid.network import build_network
+from mnid.training.models import MidiBertModel
 from tests.mnid.scores import TINY, random_score
 
 
@@ -15,7 +16,7 @@ def tiny(**changes):
 
 
 def with_logits(logits_of_words):
-    network = tiny().build()
+    network = build_network(tiny())
     network.transformer.forward = logits_of_words
     return network
 
@@ -46,7 +47,7 @@ def test_motif_notes_count_twice_and_padding_not_at_all():
 
 
 def test_octave_copies_move_only_the_other_notes():
-    network, score, moves = tiny().build(), random_score(8), set()
+    network, score, moves = build_network(tiny()), random_score(8), set()
     labels = np.arange(len(score)) % 2 == 0
     for seed in range(20):
         words, _ = network.examples(score, labels, np.random.default_rng(seed))[-2]

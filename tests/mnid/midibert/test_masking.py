@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from mnid.midibert.masking import MaskedMidiBert
-from mnid.models import MidiBertModel
+from mnid.training.models import MidiBertModel
 from tests.mnid.scores import TINY
 
 

@@ -9,7 +9,8 @@ from safetensors.torch import load_file
 
 from mnid.checkpoint import load_checkpoint, load_filter
 from mnid.midibert.model import MidiBertForNotes
-from mnid.models import MidiBertModel
+from mnid.network import build_network
+from mnid.training.models import MidiBertModel
 from pipelines.training.config import load_procedure
 from scoreio.errors import InputError
 from tests.mnid.scores import random_score
@@ -26,7 +27,7 @@ def save_official(path, state):
 @pytest.fixture
 def network(tmp_path):
     checkpoint = load_checkpoint(save_official(tmp_path / "pretrain_model.ckpt", BERT4))
-    network = checkpoint.hyperparameters(MidiBertModel).build()
+    network = build_network(checkpoint.hyperparameters(MidiBertModel))
     network.start_from(checkpoint)
     return network.eval()
 
@@ -83,7 +84,7 @@ def test_the_papers_config_loads_a_full_size_checkpoint_and_takes_a_step(tmp_pat
     state = {k: noise.as_strided(s, [1] * len(s)) for k, s in full_size_shapes().items()}
     assert sum(tensor.numel() for tensor in state.values()) == 111_100_160
     state["bert.embeddings.position_ids"] = torch.arange(512)[None]
-    network = load_procedure("midibert-paper").model.build().eval()
+    network = build_network(load_procedure("midibert-paper").model).eval()
     network.start_from(load_checkpoint(save_official(tmp_path / "pretrain_model.ckpt", state)))
     last = network.transformer.midibert.layers[11].narrow.weight
     assert last.equal(state["bert.encoder.layer.11.output.dense.weight"])

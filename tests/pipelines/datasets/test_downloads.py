@@ -7,7 +7,7 @@ import pytest
 
 from pipelines.datasets import DATASETS, load_dataset
 from pipelines.datasets.downloads import Download, downloads, fetch
-from pipelines.datasets.facts import facts
+from pipelines.datasets.location import facts
 from scoreio.errors import InputError
 from tests.motivic.command_line import output_of, refusal_of
 from tests.pipelines.toys import contents

@@ -9,7 +9,7 @@ def test_data_is_looked_for_in_the_option_then_the_environment_then_the_cache(
 ):
     option, environment, cache = roots = [tmp_path / name for name in "abc"]
     monkeypatch.setenv("MOTIVIC_DATA", str(environment))
-    monkeypatch.setattr(location, "_cache", lambda: cache)
+    monkeypatch.setattr(location, "user_cache_path", lambda *_, **__: cache)
     with pytest.raises(InputError, match="motivic data fetch"):
         find_data("set", option)
     for root in reversed(roots):

@@ -1,4 +1,4 @@
-"""Keeps our networks and the calling program's use of torch out of each other's way."""
+"""Where our networks run, and how they keep out of the way of the calling program's torch."""
 
 import ctypes
 import os
@@ -11,6 +11,8 @@ from typing import TypeVar
 import torch
 from torch import nn
 
+from scoreio.errors import ParameterError
+
 Network = TypeVar("Network", bound=nn.Module)
 
 _OMP_PAUSE_SOFT = 1
@@ -19,6 +21,21 @@ _OMP_PAUSE_SOFT = 1
 _thread_counts: list[int] = []
 _counting = threading.Lock()
 _building = threading.Lock()
+
+
+def find_device(name: str) -> torch.device:
+    """The device called ``name`` ("cpu", "cuda", "cuda:1", "mps"), if this machine has it."""
+    try:
+        device = torch.device(name)
+    except RuntimeError as error:
+        raise ParameterError(f"unknown device {name!r}; try cpu, cuda, cuda:N or mps") from error
+    # The count comes first: without an accelerator, torch 2.6 refuses to name the current one.
+    if device.type != "cpu" and (
+        (device.index or 0) >= torch.accelerator.device_count()
+        or device.type != getattr(torch.accelerator.current_accelerator(), "type", None)
+    ):
+        raise ParameterError(f"device {name} is not available on this machine; use cpu")
+    return device
 
 
 def blank(build: Callable[[], Network]) -> Network:

@@ -1,15 +1,12 @@
 """The ``model`` section of a config: each kind of note classifier, and its hyperparameters."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from msgspec import Meta
 from msgspec.structs import asdict, replace
 
 from mnid.training.settings import Count, Positive, Settings, Share
-
-if TYPE_CHECKING:
-    from mnid.network import NoteNetwork
 
 # The kind of a pre-trained MidiBERT, which has no head and so is no note filter.
 ENCODER = "midibert-encoder"
@@ -27,21 +24,12 @@ class Model(Settings, frozen=True, tag_field="kind"):
         """This model, with whatever only the weights that it starts from can decide."""
         return self
 
-    def build(self) -> "NoteNetwork":
-        """A new network, with random weights."""
-        raise NotImplementedError
-
 
 class MeloIdModel(Model, frozen=True, tag="meloid"):
     """Simonetta's melody CNN. In ``moved_share`` of the windows, the melody changes octave."""
 
     kernels: Count = 21
     moved_share: Share = 0
-
-    def build(self) -> "NoteNetwork":
-        from mnid.cnn.meloid import MeloId
-
-        return MeloId(self)
 
 
 class CnnModel(Model, frozen=True, tag="cnn"):
@@ -56,11 +44,6 @@ class CnnModel(Model, frozen=True, tag="cnn"):
     dropout: Share = 0.1
     motif_weight: Positive = 2
     stretches: Annotated[tuple[Positive, ...], Meta(min_length=1)] = (0.5, 1, 1, 2)
-
-    def build(self) -> "NoteNetwork":
-        from mnid.cnn.motif import Cnn
-
-        return Cnn(self)
 
 
 class MidiBertModel(Model, frozen=True, tag="midibert"):
@@ -98,11 +81,6 @@ class MidiBertModel(Model, frozen=True, tag="midibert"):
 
     def suited_to(self, hyperparameters: Mapping[str, Any]) -> Self:
         return replace(self, fields=hyperparameters.get("fields", self.fields))
-
-    def build(self) -> "NoteNetwork":
-        from mnid.midibert.filter import MidiBertNetwork
-
-        return MidiBertNetwork(self)
 
 
 AnyModel = MeloIdModel | CnnModel | MidiBertModel
