@@ -1,18 +1,26 @@
 """Sends a result to the writer that a file's extension calls for."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from motivic import report
+from motivic.motifs import Motif, Motifs
 from pipelines.execution.outputs import check_outputs
 from pipelines.execution.written import check_replaceable, written_beside
-from scoreio.analysis import Analysis
+from scoreio.analysis import Analysis, Description
 from scoreio.errors import MotivicError, OutputError
-from scoreio.midi.write import check_midi
+from scoreio.results.result_midi import check_midi
 from scoreio.results.save import WRITERS
 from scoreio.score import Score
 
 EXTENSIONS = (*WRITERS, *report.EXTENSIONS)
+_WITH_WORDS = (".json", ".csv")
+
+# Of the published methods' 100,000 patterns, a file describes the first, up to so many notes.
+MAX_DESCRIBED_NOTES = 20_000
 
 
 def check(paths: Sequence[Path], inputs: Iterable[Path], overwrite: bool) -> None:
@@ -37,8 +45,27 @@ def check_format(score: Score, extension: str) -> None:
 def encode(analysis: Analysis, extension: str) -> Iterable[bytes]:
     """The contents of a file with one of `EXTENSIONS`, in chunks."""
     if extension in WRITERS:
-        return WRITERS[extension](analysis)
+        return WRITERS[extension](_described(analysis) if extension in _WITH_WORDS else analysis)
     return [report.render([analysis], extension)]
+
+
+def _described(analysis: Analysis) -> Analysis:
+    patterns = analysis.patterns
+    count = len(patterns)
+    if not patterns.details:
+        count = int(np.searchsorted(patterns.note_counts().cumsum(), MAX_DESCRIBED_NOTES)) + 1
+    motifs = Motifs(analysis.score, patterns)[:count]
+    return replace(analysis, descriptions=[_description(motif) for motif in motifs])
+
+
+def _description(motif: Motif) -> Description:
+    return Description(
+        [each.relation for each in motif.occurrences],
+        [each.closeness for each in motif.occurrences],
+        [motif.variant_of(each).label for each in motif.occurrences],
+        [motif.occurrences.index(variant.model) for variant in motif.variants],
+        [str(each) for each in motif.related],
+    )
 
 
 def write_all(

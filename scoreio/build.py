@@ -1,7 +1,6 @@
 """From a reader's columns to a Score: the one place that checks notes and fills in the rest."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,11 +9,8 @@ from scoreio.bars import Bars
 from scoreio.errors import InputError
 from scoreio.estimators.metre import estimate_bars
 from scoreio.estimators.staves import estimate_staves
-from scoreio.score import NO_VOICE, Estimate, Score, WrittenNotes
+from scoreio.score import NO_VOICE, Estimate, Notation, Score, WrittenNotes
 from scoreio.spelling import estimate_morphetic
-
-if TYPE_CHECKING:
-    from scoreio.notation.sheet import Notation
 
 
 def make_score(
@@ -32,7 +28,7 @@ def make_score(
     estimated: frozenset[Estimate] = frozenset(),
     title: str = "",
     source: Path | None = None,
-    notation: "Notation | None" = None,
+    notation: Notation | None = None,
     assumed: tuple[str, ...] = (),
 ) -> Score:
     """Make a Score from integer columns in any order, with times in ticks.

@@ -1,10 +1,11 @@
 """The note table that every stage reads."""
 
 import hashlib
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self
+from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,12 +13,23 @@ from numpy.typing import NDArray
 from scoreio.arrays import Ints, Mask, freeze_arrays
 from scoreio.bars import Bars
 
-if TYPE_CHECKING:
-    from scoreio.notation.sheet import Notation
-
 Estimate = Literal["spelling", "staves", "bars", "onsets", "durations"]
 
 NO_VOICE = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Notation:
+    """What the engraver is given.
+
+    ``text`` is the score in its own format, with an id on every note. ``tied`` maps the id of a
+    note to those of the notes that prolong it.
+    """
+
+    format: Literal["musicxml", "humdrum", "mei"]
+    text: str = field(repr=False)
+    composer: str = ""
+    tied: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +87,7 @@ class Score:
     estimated: frozenset[Estimate] = frozenset()
     title: str = ""
     source: Path | None = None
-    notation: "Notation | None" = None
+    notation: Notation | None = None
     assumed: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:

@@ -12,8 +12,8 @@ from typing import Any
 from lxml import etree
 
 from scoreio.errors import OutputError
-from scoreio.notation.sheet import Notation
 from scoreio.notation.xml_file import Element, mei_text, parse_xml, remove, text_of
+from scoreio.score import Notation
 
 TIME_LIMIT_SECONDS = 180
 COMMAND = (sys.executable, "-P", str(Path(__file__).with_name("verovio_process.py")))

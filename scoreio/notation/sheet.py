@@ -3,13 +3,14 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from scoreio.score import Notation
 from scoreio.spelling import LETTERS, MIDDLE_C, NATURAL_SEMITONES
 
 MAX_NOTE_CROTCHETS = 1_000
@@ -32,20 +33,6 @@ class UnreadableError(ValueError):
 
 class PastLimitError(UnreadableError):
     """As `UnreadableError`, for a stated limit."""
-
-
-@dataclass(frozen=True, eq=False)
-class Notation:
-    """What the engraver is given.
-
-    ``text`` is the score in its own format, with an id on every note. ``tied`` maps the id of a
-    note to those of the notes that prolong it.
-    """
-
-    format: Literal["musicxml", "humdrum", "mei"]
-    text: str = field(repr=False)
-    composer: str = ""
-    tied: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)
 
 
 class Metre(NamedTuple):

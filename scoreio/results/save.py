@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 
 from scoreio.analysis import Analysis
-from scoreio.midi.write import write_midi
 from scoreio.results.mirex import write_mirex
 from scoreio.results.result_csv import write_result_csv
 from scoreio.results.result_json import write_result_json
+from scoreio.results.result_midi import write_midi
 
 WRITERS: dict[str, Callable[[Analysis], Iterator[bytes]]] = {
     ".json": write_result_json,

@@ -19,7 +19,6 @@ from scoreio.notation.sheet import (
     ZERO,
     Measure,
     Metre,
-    Notation,
     Sheet,
     SheetNote,
     UnreadableError,
@@ -28,6 +27,7 @@ from scoreio.notation.sheet import (
     numbers_in,
     one_line,
 )
+from scoreio.score import Notation
 
 MAX_KERN_BYTES = 20 * MEGABYTE
 MAX_KERN_LINES = 500_000

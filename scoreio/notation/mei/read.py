@@ -16,7 +16,6 @@ from scoreio.notation.sheet import (
     MAX_NOTES,
     Mark,
     Measure,
-    Notation,
     Sheet,
     SheetNote,
     UnreadableError,
@@ -28,6 +27,7 @@ from scoreio.notation.sheet import (
     whole,
 )
 from scoreio.notation.xml_file import XML_ID, Element, mei_text, text_of
+from scoreio.score import Notation
 
 _REPEAT_MARKS: dict[str, Mark] = {
     "segno": "segno",

@@ -12,7 +12,6 @@ from scoreio.notation.sheet import (
     MAX_NOTES,
     MAX_STAVES,
     Measure,
-    Notation,
     Sheet,
     UnreadableError,
     bar_number,
@@ -23,6 +22,7 @@ from scoreio.notation.sheet import (
 )
 from scoreio.notation.timeline import complete
 from scoreio.notation.xml_file import Element, text_of
+from scoreio.score import Notation
 
 ADDED_ID_PREFIX = "motivic-"
 
