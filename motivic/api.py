@@ -66,6 +66,7 @@ def discover(
     top: int | None = None,
     settings: Mapping[str, Any] | None = None,
     device: str = "cpu",
+    tolerance: float | None = None,
 ) -> Result:
     """Find the motifs in a score.
 
@@ -90,9 +91,12 @@ def discover(
         At most this many patterns of each level.
     device
         Where networks run: "cpu", "cuda" or "mps".
+    tolerance
+        Keep only the occurrences whose closeness to the prototype is at least 1 minus this, as in
+        `find`, and the patterns that still recur. By default all are kept.
     """
-    loaded = load(score)
-    recipe = Recipe(method, preset, mnid, fold, parse_levels(level), top, settings or {}, device)
+    loaded, levels = load(score), parse_levels(level)
+    recipe = Recipe(method, preset, mnid, fold, levels, top, settings or {}, device, tolerance)
     return Result(Pipeline.build(recipe)(loaded))
 
 

@@ -47,6 +47,7 @@ class Pipeline:
     levels: tuple[Level, ...]
     top: int | None
     description: dict[str, Any]
+    tolerance: float | None = None
 
     @classmethod
     def build(cls, recipe: Recipe) -> Self:
@@ -75,9 +76,13 @@ class Pipeline:
             "top": recipe.top,
             "weights": dict(joint_provenance(note_filter, method).weights),
         }
+        if recipe.tolerance is not None:
+            description["tolerance"] = recipe.tolerance
         if code := users_code(note_filter, method):
             description["code"] = code
-        return cls(note_filter, method, recipe.levels, recipe.top, plain(description))
+        return cls(
+            note_filter, method, recipe.levels, recipe.top, plain(description), recipe.tolerance
+        )
 
     @property
     def provenance(self) -> Provenance:
@@ -105,7 +110,12 @@ class Pipeline:
             kept = motif_notes(note_filter, probability)
             patterns = _discover(self.method, score.select(kept), name)
             patterns = patterns.renumbered(np.flatnonzero(kept))
-        return Analysis(score, best_of(patterns, self.top), self.description, probability)
+        patterns = best_of(patterns, self.top)
+        if self.tolerance is not None:
+            from rpd.melody.copies import within_tolerance
+
+            patterns = within_tolerance(score, patterns, self.tolerance)
+        return Analysis(score, patterns, self.description, probability)
 
     def kept_notes(self, analysis: Analysis) -> Mask:
         """The notes that passed the filter in one of this pipeline's results."""

@@ -9,14 +9,13 @@ from typing import Any
 import numpy as np
 
 from pipelines.execution.written import digest_of
-from rpd.melody.relations import relation_between
 from rpd.search import DEFAULT_TOLERANCE, FORMS, Form, Query, Texture, find_matches
 from rpd.search.passage import Passage
 from rpd.search.weights import WEIGHTS_FILE, shipped_weights
 from rpd.settings import check_choice, check_number
 from scoreio.analysis import Analysis
 from scoreio.errors import ParameterError
-from scoreio.patterns import Details, Patterns
+from scoreio.patterns import Details, Exemplar, Patterns
 from scoreio.score import Score
 
 
@@ -56,13 +55,10 @@ class Finder:
         matches = matches[: self.top]
         if not matches:
             return Analysis(score, Patterns.from_lists([]), self.description)
-        found, closeness = zip(*matches, strict=True)
+        found = [match.rows for match in matches]
         is_own = [figure.score is score and np.array_equal(rows, figure.rows) for rows in found]
-        relations = tuple(
-            relation_between(figure.score, figure.rows, score, rows, timed=figure.timed)
-            for rows in found
-        )
-        details = Details("motif", None, int(np.argmax(is_own)), relations, closeness)
+        query = None if any(is_own) else Exemplar(figure.score, figure.rows, figure.timed)
+        details = Details("motif", None, int(np.argmax(is_own)), query)
         return Analysis(score, Patterns.from_lists([found], [details]), self.description)
 
 

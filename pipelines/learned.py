@@ -1,6 +1,5 @@
 """The default method, step by step. docs/learned.md tells the same story in words."""
 
-from collections.abc import Sequence
 from itertools import chain
 from typing import cast
 
@@ -12,11 +11,11 @@ from pipelines.discovery import checked_probabilities
 from pipelines.execution.blas import one_blas_thread
 from pipelines.registry import make_filter
 from rpd.learned.evidence import follow_lines
-from rpd.learned.inner_voices import with_inner_voices
-from rpd.learned.ranked import RankedMotif, confident, covered
+from rpd.learned.inner_voices import PlainMotif, with_inner_voices
+from rpd.learned.ranked import confident, covered
 from rpd.learned.steps import rank_motifs
 from rpd.levels import discover_levels
-from rpd.melody.relations import details_of
+from rpd.melody.copies import without_doublings
 from scoreio.arrays import Floats
 from scoreio.errors import LimitError
 from scoreio.patterns import Level, Patterns, PatternSet
@@ -69,7 +68,7 @@ class LearnedMethod:
         if set(levels) - {"motif"}:
             parts.append(discover_levels(score, levels))
         details = [each for part in parts for each in part.details]
-        return Patterns.from_lists(chain(*parts), details), probability
+        return without_doublings(score, Patterns.from_lists(chain(*parts), details)), probability
 
     def _motifs(self, score: Score, note_filter: NoteFilter | None) -> tuple[Patterns, Floats]:
         model = self.model_for(note_filter)
@@ -81,10 +80,15 @@ class LearnedMethod:
         # 2. Four scorers choose passages, group them, seek their returns and rank the groups.
         ranked = rank_motifs(follow_lines(score, *output), model.scorers)
         usual = confident(ranked, model.least_confidence)
+        taken = covered(usual, len(score))
         if note_filter is model:
-            probability += _BLEND * (covered(usual, len(score)) - probability)
-        # 3. The motifs to be shown gain their statements in inner voices, and are described.
-        return _described(score, ranked[: self.top] if self.top else usual, usual), probability
+            probability += _BLEND * (taken - probability)
+        # 3. The motifs to be shown gain their statements in inner voices.
+        shown = [
+            PlainMotif(motif.occurrences.rows(), motif.prototype, motif.confidence)
+            for motif in (ranked[: self.top] if self.top else usual)
+        ]
+        return with_inner_voices(score, shown, taken), probability
 
 
 def _under_filter(
@@ -98,14 +102,3 @@ def _under_filter(
     inside = probability[score.written.row].clip(0.01, 0.9)[:, None]
     given_inside = (output.probability / (output.probability[:, :1] + 1e-6)).clip(max=1)
     return probability, output._replace(probability=inside * given_inside)
-
-
-def _described(
-    score: Score, motifs: Sequence[RankedMotif], usual: Sequence[RankedMotif]
-) -> Patterns:
-    completed = with_inner_voices(motifs, usual)
-    details = [
-        details_of(score, "motif", rows, prototype, motif.confidence)
-        for motif, (rows, prototype) in zip(motifs, completed, strict=True)
-    ]
-    return Patterns.from_lists((rows for rows, _ in completed), details)

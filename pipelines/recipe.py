@@ -31,12 +31,15 @@ class Recipe:
     top: int | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
     device: str = "cpu"
+    tolerance: float | None = None
 
     def __post_init__(self) -> None:
         if self.fold is not None:
             check_number("fold", self.fold, 0, FOLD_COUNT - 1, whole=True)
         if self.top is not None:
             check_number("top", self.top, 1, whole=True)
+        if self.tolerance is not None:
+            check_number("tolerance", self.tolerance, 0, 1)
         if not re.fullmatch(r"(cpu|cuda|mps|xpu)(:\d+)?", str(self.device)):
             raise ParameterError(f"unknown device {self.device!r}; try cpu, cuda, cuda:N or mps")
 

@@ -1,12 +1,26 @@
 """A score with what was found in it: what every writer is given."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from scoreio.arrays import Floats
 from scoreio.patterns import PatternSet
 from scoreio.score import Score
+
+
+class Description(NamedTuple):
+    """What a file says of a pattern for people to read. It is never read back.
+
+    ``relations``, ``closeness`` and ``variants`` (a label) have an entry for each occurrence.
+    ``models`` are the occurrences that stand for the variants.
+    """
+
+    relations: Sequence[str]
+    closeness: Sequence[float]
+    variants: Sequence[str]
+    models: Sequence[int]
+    related: Sequence[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,10 +28,12 @@ class Analysis:
     """Patterns over the rows of ``score``.
 
     ``settings`` records how they were found, as plain JSON values. ``probability`` is the note
-    filter's output for each row, if there was a filter.
+    filter's output for each row, if there was a filter. Writers are also given
+    ``descriptions`` of the first patterns.
     """
 
     score: Score
     patterns: PatternSet
     settings: Mapping[str, Any] = field(default_factory=dict)
     probability: Floats | None = None
+    descriptions: Sequence[Description] = ()

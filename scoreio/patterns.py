@@ -4,32 +4,39 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from scoreio.arrays import Ints, Mask, Rows, offsets_of, ranges
+from scoreio.score import Score
 
 Level = Literal["motif", "theme", "section"]
 
 BLOCK_NOTES = 2_000_000
 
 
+class Exemplar(NamedTuple):
+    """Rising rows of a score, to compare others with. Unless ``timed``, any rhythm is theirs."""
+
+    score: Score
+    rows: np.ndarray
+    timed: bool = True
+
+
 @dataclass(frozen=True)
 class Details:
     """What a method can say of one pattern besides its notes.
 
-    ``prototype`` is the index of the model occurrence. ``relations`` says how each occurrence
-    stands to it ("exact", "transposed up a perfect 5th"), and ``closeness`` how near it is, to 1.
-    Either is empty when the method does not say.
+    ``prototype`` is the index of the model occurrence. The others are compared with it, unless the
+    pattern was found by a ``query`` that is not among them.
     """
 
     level: Level = "motif"
     confidence: float | None = None
     prototype: int = 0
-    relations: tuple[str, ...] = ()
-    closeness: tuple[float, ...] = ()
+    query: Exemplar | None = None
 
 
 @dataclass(frozen=True)

@@ -63,7 +63,7 @@ def duet_analysis():
         },
         name='A "duet"',
     )
-    details = Details("motif", 0.75, 1, ("down a tone", "exact"), (0.9, 1.0)), Details("theme")
+    details = Details("motif", 0.75, 1), Details("theme")
     listed = Patterns.from_lists([[[0, 2, 3, 4], [5, 7, 8, 9]], [[1], [6]]], details)
     shapes = np.array([[-3, 67], [0, 72], [1, 74], [2, 75]]), np.array([[0, 48]])
     encoding = Encoding(shapes, (np.array([[0, 0], [9, 2]]),) * 2, "midi", 1.25)

@@ -13,6 +13,7 @@ def discover(
     fold: options.Fold = None,
     level: options.Level = "motif",
     top: options.Top = None,
+    tolerance: options.Tolerance = None,
     settings: options.Set = None,
     device: options.Device = "cpu",
     repeats: options.Repeats = "written",
@@ -33,7 +34,9 @@ def discover(
     from pipelines.registry import stored_probability_files
 
     changes = options.parse_settings(settings)
-    recipe = Recipe(method, preset, mnid, fold, parse_levels(level), top, changes, device)
+    recipe = Recipe(
+        method, preset, mnid, fold, parse_levels(level), top, changes, device, tolerance
+    )
     delivery = Delivery(
         scores,
         options.parse_reading(repeats, parts, bars),

@@ -82,6 +82,14 @@ Top = Annotated[
     int | None,
     Option(metavar="N", help="At most N patterns of each level.", rich_help_panel=_SEARCH),
 ]
+Tolerance = Annotated[
+    float | None,
+    Option(
+        metavar="T",
+        help="Keep only occurrences with a closeness of 1 - T or more: 0.1 for strict copies.",
+        rich_help_panel=_SEARCH,
+    ),
+]
 Set = Annotated[
     list[str] | None,
     Option(

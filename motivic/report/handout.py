@@ -77,7 +77,7 @@ def _panel_rows(source: Source, view: View, panel: Panel) -> list[_Row]:
         rows.append([_Cell(_Text("heading", f"{shown.label}: {count}", shown.colour))])
         examples = [
             _Cell(
-                _Text("caption", f"{each.place}: {each.description}"),
+                _Text("caption", f"{each.place}: {shown.description(each)}"),
                 source.example(each, shown.colour, EXAMPLE_BARS),
             )
             for each in _varied(shown)
@@ -92,7 +92,8 @@ def _varied(shown: Shown) -> list[Statement]:
     seen: dict[str, int] = {"exact": 1}
     turns = {}
     for each in shown.statements:
-        turns[each] = seen[each.kind] = seen.get(each.kind, 0) + 1
+        form = each.occurrence.comparison.form
+        turns[each] = seen[form] = seen.get(form, 0) + 1
     turns[shown.prototype] = 0
     return sorted(shown.statements, key=turns.__getitem__)[:EXAMPLES]
 

@@ -140,8 +140,10 @@ def _pattern_data(shown: Shown) -> dict[str, Any]:
         "occurrences": [
             {
                 "notes": each.written.tolist(),
+                "differing": each.differing.tolist(),
+                "label": shown.motif.variant_of(each.occurrence).label,
                 "anchor": each.anchor,
-                "text": f"{each.place} \N{MIDDLE DOT} {each.description}",
+                "text": f"{each.place} \N{MIDDLE DOT} {shown.description(each)}",
             }
             for each in shown.statements
         ],

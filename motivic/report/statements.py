@@ -1,12 +1,10 @@
 """Occurrences as they are drawn: their written notes, their place, and how they vary."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
 
-from motivic.motifs import Motif
-from rpd.melody.relations import relation
+from motivic.motifs import Motif, Occurrence
 from scoreio.arrays import Ints, Mask, Rows, ranges
 from scoreio.estimators.metre import bar_and_beat
 from scoreio.score import Score
@@ -14,23 +12,15 @@ from scoreio.score import Score
 
 @dataclass(frozen=True, eq=False)
 class Statement:
-    """``written`` and ``anchor``, the note that carries the label, index ``Score.written``."""
+    """``written``, ``differing`` and ``anchor``, which has the label, index ``Score.written``."""
 
+    occurrence: Occurrence
     rows: Rows
     written: Ints
+    differing: Ints
     anchor: int
     place: str
-    relation: str
     is_prototype: bool
-
-    @property
-    def description(self) -> str:
-        return "prototype" if self.is_prototype else self.relation
-
-    @property
-    def kind(self) -> str:
-        """The relation without its details: "transposed", "tonal answer"."""
-        return re.split(r",| (?:up|down|diatonically)\b", self.relation)[0]
 
 
 class StatementMaker:
@@ -58,13 +48,12 @@ class StatementMaker:
             rows = occurrence.rows[self._visible[occurrence.rows]]
             notes += len(rows)
             written = self._written(rows)
-            is_prototype = occurrence is motif.prototype
-            form = occurrence.relation or relation(
-                self._score, motif.prototype.rows, occurrence.rows
-            )
-            anchor = self._anchor_of(written)
+            changed = occurrence.rows[list(occurrence.comparison.differing)]
+            differing = written[np.isin(self._score.written.row[written], changed)]
+            anchor, is_prototype = self._anchor_of(written), occurrence is motif.prototype
+            place = self._place(anchor)
             statements.append(
-                Statement(rows, written, anchor, self._place(anchor), form, is_prototype)
+                Statement(occurrence, rows, written, differing, anchor, place, is_prototype)
             )
         return statements, len(visible) - len(statements)
 

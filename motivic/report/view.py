@@ -7,7 +7,7 @@ from typing import get_args
 
 import numpy as np
 
-from motivic.motifs import Motif, Motifs
+from motivic.motifs import Motif, Motifs, Variant
 from motivic.report.statements import Statement, StatementMaker
 from motivic.tables.motifs import tally
 from motivic.tables.terminal import counted
@@ -45,9 +45,24 @@ class Shown:
 
     @property
     def forms(self) -> str:
-        """Such as "2 exact, 3 transposed"."""
-        kinds = Counter(each.kind for each in self.statements)
-        return ", ".join(f"{count} {kind}" for kind, count in kinds.most_common())
+        """Of the statements besides the prototype, such as "3 transposed, 2 exact"."""
+        occurrences = (each.occurrence for each in self.statements)
+        forms = Counter(x.comparison.form for x in occurrences if not self.motif.is_model(x))
+        return ", ".join(f"{count} {form}" for form, count in forms.most_common())
+
+    @property
+    def variants(self) -> list[tuple[Variant, int]]:
+        """If the motif has several, those whose models are drawn, with their `statements` index."""
+        places = {each.occurrence: at for at, each in enumerate(self.statements)}
+        drawn = [(each, places[each.model]) for each in self.motif.variants if each.model in places]
+        return drawn if len(self.motif.variants) > 1 else []
+
+    def description(self, statement: Statement) -> str:
+        """Such as "inverted (0.92)", with the closeness."""
+        occurrence = statement.occurrence
+        if self.motif.is_model(occurrence):
+            return "prototype"
+        return f"{occurrence.relation} ({occurrence.closeness:.2f})"
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 LISTED_MOTIFS = 20
 LISTED_OCCURRENCES = 12
 LISTED_MATCHES = 40
+LISTED_FORMS = 4
+_ALWAYS_LISTED = ("inverted", "augmented", "diminished", "retrograde")
 
 
 def tally(analysis: Analysis) -> str:
@@ -62,7 +64,7 @@ def motif_table(analysis: Analysis) -> "RenderableType":
 def _row(motif: Motif, name_parts: bool) -> dict[str, str]:
     return {
         "Rank": motif.label,
-        "Notes": motif.prototype.names(),
+        "Notes": _notes(motif),
         "Count": f"{len(motif.occurrences):,}",
         "Confidence": "" if motif.confidence is None else f"{motif.confidence:.2f}",
         "Within": " ".join(motif.within),
@@ -72,16 +74,14 @@ def _row(motif: Motif, name_parts: bool) -> dict[str, str]:
 
 
 def _match_row(match: Occurrence, name_parts: bool) -> dict[str, str]:
-    staves = sorted(set(match.score.staff[match.rows].tolist())) * (
-        len(match.score.staff_names) > 1
-    )
+    staves = match.staves * (len(match.score.staff_names) > 1)
     return {
-        "Closeness": "" if match.closeness is None else f"{match.closeness:.2f}",
+        "Closeness": f"{match.closeness:.2f}",
         "Bar:beat": _place(match),
         "Part": " + ".join(match.parts) * name_parts,
         "Staff": " + ".join(str(staff + 1) for staff in staves) * (not name_parts),
         "Notes": match.names(),
-        "Form": match.relation or "",
+        "Form": match.relation,
     }
 
 
@@ -89,11 +89,22 @@ def _place(occurrence: Occurrence) -> str:
     return f"{occurrence.bar}:{round(occurrence.beat, 2):g}"
 
 
+def _notes(motif: Motif) -> str:
+    """The prototype and what it derives from; then the size and model of each other variant."""
+    lines = [motif.prototype.names(), *(f"= {each}" for each in motif.related)]
+    for variant in motif.variants[1:]:
+        lines.append(f"{variant.label} ({len(variant.occurrences):,}): {variant.model.names()}")
+    return "\n".join(lines)
+
+
 def _forms(motif: Motif) -> str:
-    """How many occurrences are exact, transposed, inverted and so on."""
-    relations = [each.relation for each in motif.occurrences if each.relation]
-    kinds = Counter(relation.split()[0].rstrip(",") for relation in relations)
-    return "\n".join(f"{number} {kind}" for kind, number in kinds.most_common())
+    """The commonest forms, and any inversions and changes of speed however few they are."""
+    forms = motif.forms
+    listed = [*forms][:LISTED_FORMS]
+    listed += [form for form in _ALWAYS_LISTED if form in forms and form not in listed]
+    lines = [f"{forms[form]:,} {form}" for form in listed]
+    others = sum(count for form, count in forms.items() if form not in listed)
+    return "\n".join(lines + [f"{others:,} more"] * bool(others))
 
 
 def _places(occurrences: tuple[Occurrence, ...], name_parts: bool) -> str:

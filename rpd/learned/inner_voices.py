@@ -1,45 +1,57 @@
-"""Statements of a motif that lie in inner voices, off the lines that the search follows."""
+"""The last step: statements that the search passed over, such as those in inner voices."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from rpd.learned.ranked import RankedMotif, covered
-from rpd.melody.passages import Passages
-from scoreio.arrays import Ints
+from rpd.melody.copies import is_distinctive, strict_copies
+from scoreio.arrays import Ints, Mask
+from scoreio.lines import Lines
+from scoreio.patterns import Details, Patterns
+from scoreio.score import Score
 from scoreio.voices import voice_lines
 
 # Shorter figures turn up in accompaniments by chance.
 _FEWEST_NOTES = 5
 
 
-def with_inner_voices(
-    motifs: Sequence[RankedMotif], usual: Sequence[RankedMotif]
-) -> list[tuple[list[Ints], int]]:
-    """Each motif's occurrences as rows in order of time, and the index of its prototype.
+class PlainMotif(NamedTuple):
+    """Occurrences as rising rows of a score, and the index of the one that stands for them."""
 
-    Added are the places in any voice with the prototype's rhythm and steps, unless they belong to
-    a motif already or double another occurrence. Only the ``usual`` motifs and the better ones
-    hold their notes against a motif, so that it is the same however many are asked for.
+    occurrences: Sequence[Ints]
+    prototype: int
+    confidence: float
+
+
+def with_inner_voices(score: Score, motifs: Sequence[PlainMotif], taken: Mask) -> Patterns:
+    """The motifs with their prototypes' strict copies in any voice, added at the end.
+
+    A prototype that is not distinctive gains only its plain copies among notes that are neither
+    ``taken`` nor in a better motif. So a motif is the same however many follow it.
     """
-    if not motifs:
-        return []
-    score = motifs[0].occurrences.lines.score
-    voices, taken = voice_lines(score), covered(usual, len(score))
-    completed = []
+    voices, taken = voice_lines(score), taken.copy()
+    patterns, details = [], []
     for motif in motifs:
-        rows = motif.occurrences.rows()
-        taken[np.concatenate(rows)] = True
-        prototype = rows[motif.prototype]
-        by_onset = {score.onset[each[0]]: each for each in rows}
-        if len(prototype) >= _FEWEST_NOTES:
-            first = np.arange(len(voices))
-            stretches = Passages(voices, first, first + len(prototype) - 1)
-            same = stretches.keys("figure") == motif.occurrences.keys("figure")[motif.prototype]
-            for statement in stretches[same].rows():
-                if not taken[statement].any() and score.onset[statement[0]] not in by_onset:
-                    by_onset[score.onset[statement[0]]] = statement
-                    taken[statement] = True
-        onsets = sorted(by_onset)
-        completed.append(([by_onset[x] for x in onsets], onsets.index(score.onset[prototype[0]])))
-    return completed
+        taken[np.concatenate(motif.occurrences)] = True
+        occurrences = [*motif.occurrences, *_unlisted_copies(voices, motif, taken)]
+        taken[np.concatenate(occurrences)] = True
+        patterns.append(occurrences)
+        details.append(Details("motif", round(motif.confidence, 3), motif.prototype))
+    return Patterns.from_lists(patterns, details)
+
+
+def _unlisted_copies(voices: Lines, motif: PlainMotif, taken: Mask) -> list[Ints]:
+    score, melody = voices.score, motif.occurrences[motif.prototype]
+    if len(melody) < _FEWEST_NOTES or not np.diff(score.onset[melody]).all():
+        return []
+    is_plain = not is_distinctive(score.pitch[melody])
+    copies = strict_copies(voices, melody, plain=is_plain)
+    listed = np.zeros(len(score), bool)
+    listed[np.concatenate(motif.occurrences)] = True
+    found = []
+    for rows in copies[~taken[copies].any(axis=1)] if is_plain else copies:
+        if np.count_nonzero(listed[rows]) <= (0 if is_plain else len(rows) // 2):
+            listed[rows] = True
+            found.append(rows)
+    return found

@@ -9,9 +9,8 @@ from rpd.levels.repeats import find_repeats
 from rpd.levels.sections import find_sections
 from rpd.levels.settings import Settings
 from rpd.levels.themes import find_themes
-from rpd.melody.relations import details_of
 from rpd.search.texture import Texture
-from scoreio.patterns import Level, Patterns
+from scoreio.patterns import Details, Level, Patterns
 from scoreio.score import Score
 
 __all__ = ["Settings", "discover_levels"]
@@ -37,8 +36,5 @@ def discover_levels(
             found += [("theme", each) for each in find_themes(texture, repeats, sections, settings)]
         if "section" in levels:
             found += [("section", each.found_in(score)) for each in sections]
-    details = [
-        details_of(score, level, each.occurrences, each.prototype, each.confidence)
-        for level, each in found
-    ]
+    details = [Details(level, round(each.confidence, 3), each.prototype) for level, each in found]
     return Patterns.from_lists((each.occurrences for _, each in found), details)

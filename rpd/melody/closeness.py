@@ -1,7 +1,7 @@
 """How near passages are to a prototype, from 0 to 1, and the alignments that say so.
 
 A strict copy is graded by its form. Anything else is aligned by its top line, upright and
-inverted, at the prototype's speed and at the likeliest other, and the closest reading counts.
+inverted, at the prototype's speed and at the likeliest other, and the closest counts.
 """
 
 import math
@@ -24,7 +24,7 @@ _MOST_RESCALING = 4
 # annotated variants and unrelated passages at about 0.5.
 _FIDELITY_POWER = 0.8
 _INVERTING, _RESCALING = 0.9, 0.85
-# So many intervals in a row tell which way up a melody is, unless that reading is much the poorer.
+# So many intervals in a row tell which way up a melody is, unless the rest fits much worse.
 _TELLING_RUN, _MUCH_POORER = 5, 0.6
 # How much a note that the chain passes counts towards its melody's length.
 _ORNAMENT, _LEFT_OUT = 0.1, 0.5
@@ -35,13 +35,13 @@ _LOWER_NOTES = 0.3
 class Alignments(NamedTuple):
     """Passages laid end to end, each aligned with one prototype.
 
-    Each passage has a ``closeness`` and a row of ``reading``, the fields of a `Transform`. Each note
-    has a ``partner``, its index in the prototype or -1, and a ``level``, equal for notes that are
-    transposed alike. The two masks mark the melodies.
+    Each passage has a ``closeness``, and a row of ``transform`` with a `Transform`'s fields. Each
+    note has a ``partner``, its index in the prototype or -1, and a ``level``, equal for notes that
+    are transposed alike. The two masks mark the melodies.
     """
 
     closeness: np.ndarray
-    reading: Ints
+    transform: Ints
     partner: Ints
     level: Ints
     is_top: Mask
@@ -79,7 +79,7 @@ def alignments(
     """All that the comparison finds; the arguments are those of `closeness`."""
     found = Alignments(
         closeness=np.empty(len(offsets) - 1),
-        reading=np.empty((len(offsets) - 1, 3), np.int64),
+        transform=np.empty((len(offsets) - 1, 3), np.int64),
         partner=np.full(len(rows), -1),
         level=np.zeros(len(rows), np.int64),
         is_top=_melodies(score, rows, offsets),
@@ -120,7 +120,7 @@ def _align_all(
     for passage in range(len(offsets) - 1):
         start, stop = offsets[passage], offsets[passage + 1]
         copy, partner = _chosen(copies, np.arange(start, stop), timed), found.partner[start:stop]
-        grade, reading = _strictly(model, copy, plain)
+        grade, transform = _strictly(model, copy, plain)
         if grade:
             for note in range(len(partner)):
                 partner[note] = note
@@ -128,20 +128,20 @@ def _align_all(
             is_top = found.is_top[start:stop]
             top = np.flatnonzero(is_top)
             line = _chosen(copy, top, timed)
-            grade, reading, paired = _freely(melody, line, plain, timed)
-            for note, level in enumerate(_levels(_heard(melody, reading), line, paired)):
+            grade, transform, paired = _freely(melody, line, plain, timed)
+            for note, level in enumerate(_levels(_heard(melody, transform), line, paired)):
                 if level >= 0:
                     partner[top[note]] = old_top[paired[note]]
                     found.level[start + top[note]] = level
             size = len(is_old_top) + len(is_top)
             lower = size - len(old_top) - len(top)
             if lower:
-                heard, stretched = _heard(model, reading), _stretched(copy, reading)
+                heard, stretched = _heard(model, transform), _stretched(copy, transform)
                 same = _pair_lower_notes(heard, stretched, is_old_top, is_top, partner)
                 grade *= 1 - _LOWER_NOTES * (lower - 2 * same) / size
         found.closeness[passage] = math.floor(1000 * grade + 0.5) / 1000
-        for field, value in enumerate(reading):
-            found.reading[passage, field] = value
+        for field, value in enumerate(transform):
+            found.transform[passage, field] = value
 
 
 @kernel
@@ -151,10 +151,10 @@ def _strictly(model: NoteArrays, copy: NoteArrays, plain: Transform) -> tuple[fl
     if len(model.onset) != size or _together(model.onset, copy.onset, speed, 0) < 2 * size - 1:
         return 0.0, plain
     for direction in (1, -1):
-        reading = Transform(direction, speed.old_ticks, speed.new_ticks)
-        if not _levels(_heard(model, reading), copy, np.arange(size)).any():
-            if reading != plain:
-                return INVERTED_OR_RESCALED, reading
+        transform = Transform(direction, speed.old_ticks, speed.new_ticks)
+        if not _levels(_heard(model, transform), copy, np.arange(size)).any():
+            if transform != plain:
+                return INVERTED_OR_RESCALED, transform
             shift = copy.pitch[0] - model.pitch[0]
             for note in range(size):
                 if copy.pitch[note] - model.pitch[note] != shift:
@@ -167,26 +167,26 @@ def _strictly(model: NoteArrays, copy: NoteArrays, plain: Transform) -> tuple[fl
 def _freely(
     model: NoteArrays, copy: NoteArrays, plain: Transform, timed: bool
 ) -> tuple[float, Transform, Ints]:
-    """The closeness of a varied melody, the best reading of it, and each note's partner."""
+    """The closeness of a varied melody, the best transform of it, and each note's partner."""
     other = _other_speed(model.onset, copy.onset, plain) if timed else plain
-    best, best_reading, best_partner, best_run = -1.0, plain, np.empty(0, np.int64), 0
+    best, best_transform, best_partner, best_run = -1.0, plain, np.empty(0, np.int64), 0
     for direction in (1, -1):
         for is_rescaled in range(1 if other == plain else 2):
             most = BEST_VARIED * _INVERTING ** (direction < 0) * _RESCALING**is_rescaled
             if most <= best:
                 continue
             speed = other if is_rescaled else plain
-            reading = Transform(direction, speed.old_ticks, speed.new_ticks)
-            heard = _heard(model, reading)
-            partner, gain = align(heard, _stretched(copy, reading), timed)
+            transform = Transform(direction, speed.old_ticks, speed.new_ticks)
+            heard = _heard(model, transform)
+            partner, gain = align(heard, _stretched(copy, transform), timed)
             grade = most * _likeness(partner, gain, len(model.onset))
             run = _longest_run(heard, copy, partner)
-            is_telling = direction != best_reading.direction and best_run < run >= _TELLING_RUN
+            is_telling = direction != best_transform.direction and best_run < run >= _TELLING_RUN
             if grade > best * (_MUCH_POORER if is_telling else 1):
-                best, best_reading, best_partner, best_run = grade, reading, partner, run
+                best, best_transform, best_partner, best_run = grade, transform, partner, run
     if best < _RETROGRADE and _is_retrograde(model.pitch, copy.pitch):
         return _RETROGRADE, plain, np.arange(len(copy.onset))[::-1].copy()
-    return best, best_reading, best_partner
+    return best, best_transform, best_partner
 
 
 @inner
@@ -257,7 +257,7 @@ def _together(old: Ints, new: Ints, speed: Transform, anchor: int) -> int:
 
 @inner
 def _rescaled(plain: Transform, old_ticks: int, new_ticks: int) -> Transform:
-    """The reading in which these times are equal, if they stand as two small numbers do."""
+    """The transform in which these times are equal, if they stand as two small numbers do."""
     if not old_ticks or not new_ticks:
         return plain
     speed = _reduced(old_ticks, new_ticks)
@@ -336,12 +336,12 @@ def _chosen(notes: NoteArrays, chosen: Ints, timed: bool) -> NoteArrays:
 
 
 @kernel
-def _heard(model: NoteArrays, reading: Transform) -> NoteArrays:
+def _heard(model: NoteArrays, transform: Transform) -> NoteArrays:
     """The model turned the copy's way up, on the timeline of the `_stretched` copy."""
-    way = reading.direction
-    return NoteArrays(model.onset * reading.new_ticks, model.pitch * way, model.step * way)
+    way = transform.direction
+    return NoteArrays(model.onset * transform.new_ticks, model.pitch * way, model.step * way)
 
 
 @kernel
-def _stretched(copy: NoteArrays, reading: Transform) -> NoteArrays:
-    return NoteArrays(copy.onset * reading.old_ticks, copy.pitch, copy.step)
+def _stretched(copy: NoteArrays, transform: Transform) -> NoteArrays:
+    return NoteArrays(copy.onset * transform.old_ticks, copy.pitch, copy.step)

@@ -10,7 +10,7 @@ import numpy as np
 from rpd.melody.changes import Pairing, Partners, TopLine
 from rpd.melody.closeness import BEST_VARIED, Transform, alignments
 from rpd.melody.relation import Change, Kind, Relation
-from scoreio.arrays import Mask, offsets_of
+from scoreio.arrays import offsets_of
 from scoreio.score import Score
 
 
@@ -21,11 +21,6 @@ class _NoteLists(NamedTuple):
     pitch: list[int]
     step: list[int]
     is_top: list[bool]
-
-    @classmethod
-    def of(cls, score: Score, rows: np.ndarray, is_top: Mask) -> "_NoteLists":
-        columns = score.onset[rows], score.pitch[rows], score.morphetic[rows], is_top
-        return cls(*(column.tolist() for column in columns))
 
     def melody(self, notes: list[int], stretch: int, direction: int) -> TopLine:
         return TopLine(
@@ -53,23 +48,35 @@ def compare(
     source = source or score
     rows, offsets = np.concatenate(passages), offsets_of([len(each) for each in passages])
     found = alignments(score, prototype, rows, offsets, source, timed)
-    model = _NoteLists.of(source, prototype, found.is_top_of_prototype)
-    columns = (
-        *_NoteLists.of(score, rows, found.is_top),
-        found.partner.tolist(),
-        found.level.tolist(),
+    columns = (column[prototype] for column in (source.onset, source.pitch, source.morphetic))
+    model = _NoteLists(*(column.tolist() for column in (*columns, found.is_top_of_prototype)))
+    notes = np.column_stack(
+        (
+            score.onset[rows] - score.onset[rows[offsets[:-1]]].repeat(np.diff(offsets)),
+            score.pitch[rows],
+            score.morphetic[rows],
+            found.is_top,
+            found.partner,
+            found.level,
+        )
     )
     crotchets = Fraction(int(source.ticks_per_crotchet), int(score.ticks_per_crotchet))
+    known: dict[bytes, Relation] = {}  # most occurrences of a pattern repeat one another
     relations = []
-    for closeness, fields, (start, stop) in zip(
-        found.closeness.tolist(), found.reading.tolist(), pairwise(offsets.tolist()), strict=True
-    ):
-        *copy, partner, level = (column[start:stop] for column in columns)
-        reading = Transform(*fields) if timed else Transform(fields[0], 0, 0)
-        speed = crotchets * reading.new_ticks / reading.old_ticks if timed else Fraction(1)
-        relations.append(
-            _relation(model, _NoteLists(*copy), partner, level, reading, closeness, speed)
-        )
+    for number, (start, stop) in enumerate(pairwise(offsets.tolist())):
+        if (key := notes[start:stop].tobytes()) not in known:
+            *copy, partner, level = notes[start:stop].T.tolist()
+            direction, old_ticks, new_ticks = found.transform[number].tolist()
+            known[key] = _relation(
+                model,
+                _NoteLists(*copy),
+                partner,
+                level,
+                Transform(direction, old_ticks * timed, new_ticks * timed),
+                float(found.closeness[number]),
+                crotchets * new_ticks / old_ticks if timed else Fraction(1),
+            )
+        relations.append(known[key])
     return relations
 
 
@@ -78,7 +85,7 @@ def _relation(
     copy: _NoteLists,
     partner: list[int],
     level: list[int],
-    reading: Transform,
+    transform: Transform,
     closeness: float,
     speed: Fraction,
 ) -> Relation:
@@ -89,10 +96,10 @@ def _relation(
     )
     place = {note: at for at, note in enumerate(old_top)}
     pairing = Pairing(
-        model.melody(old_top, reading.new_ticks, reading.direction),
-        copy.melody(top, reading.old_ticks, 1),
+        model.melody(old_top, transform.new_ticks, transform.direction),
+        copy.melody(top, transform.old_ticks, 1),
         [Partners(place[partner[n]], at, level[n]) for at, n in enumerate(top) if partner[n] >= 0],
-        inverted=reading.direction < 0,
+        inverted=transform.direction < 0,
     )
     changes = () if is_strict else pairing.changes()
     lower = len(model.onset) - len(old_top) + len(copy.onset) - len(top)

@@ -18,7 +18,8 @@ from scoreio.score import Score
 from scoreio.spelling import note_name
 
 HEADER = (
-    "motif,label,occurrence,onset,pitch,duration,staff,part,note,bar,beat,level,confidence,relation"
+    "motif,label,occurrence,onset,pitch,duration,staff,part,note,bar,beat,level,confidence,"
+    "relation,closeness,variant"
 )
 
 _ROWS_AT_ONCE = 200_000
@@ -32,11 +33,10 @@ def write_result_csv(analysis: Analysis) -> Iterator[bytes]:
         counts, places = np.diff(block.pattern_offsets), occurrence_indices(block)
         motifs = np.repeat(texts(f"{index + 1},{labels[index]}," for index in indices), counts)
         occurrences = texts(f"{place + 1}," for place in range(places.max() + 1))[places]
-        if block.details:
-            pairs = zip(block.details, counts, strict=True)
-            endings = np.concatenate([_detail_cells(*pair) for pair in pairs])
-        else:
-            endings = np.repeat(_detail_cells(Details(), 1), len(places))
+        endings = np.repeat(_joined([(Details().level, "", "", "", "")], "\n"), len(places))
+        for index, (first, last) in zip(indices, pairwise(block.pattern_offsets), strict=True):
+            if block.details or index < len(analysis.descriptions):
+                endings[first:last] = _detail_cells(analysis, index)
         owners = np.repeat(np.arange(len(places)), np.diff(block.occurrence_offsets))
         for start in range(0, len(owners), _ROWS_AT_ONCE):
             owner, rows = (each[start : start + _ROWS_AT_ONCE] for each in (owners, block.notes))
@@ -61,10 +61,14 @@ def _note_cells(score: Score) -> Texts:
     return _joined(zip(*columns, strict=True), ",")
 
 
-def _detail_cells(details: Details, count: int) -> Texts:
+def _detail_cells(analysis: Analysis, index: int) -> Texts:
+    """For each occurrence of a pattern; or once for them all, if they are not described."""
+    details = analysis.patterns.details[index] if analysis.patterns.details else Details()
     confidence = "" if details.confidence is None else f"{details.confidence:.4g}"
-    relations = map(spreadsheet_text, details.relations or ("",) * count)
-    return _joined(((details.level, confidence, relation) for relation in relations), "\n")
+    described: Iterable[Sequence[object]] = [("", "", "")]
+    if index < len(analysis.descriptions):
+        described = zip(*analysis.descriptions[index][:3], strict=True)
+    return _joined(((details.level, confidence, *cells) for cells in described), "\n")
 
 
 def _joined(rows: Iterable[Sequence[object]], ending: str) -> Texts:

@@ -80,9 +80,8 @@ class Nested:
 
     def analyse(self, score, note_filter, levels):
         melody, bass = (np.flatnonzero(score.staff == staff) for staff in (0, 1))
-        relations = ("exact", "exact", "transposed up a major 2nd")
         patterns = [melody.reshape(3, 4), bass[-4:].reshape(2, 2)]
-        details = [Details("motif", 0.9, 1, relations), Details("motif", 0.25)]
+        details = [Details("motif", 0.9, 1), Details("motif", 0.25)]
         if "section" in levels:
             patterns.append([np.flatnonzero(score.onset < 8 * score.ticks_per_crotchet)])
             details.append(Details("section"))

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from scoreio import patterns as patterns_module
-from scoreio.analysis import Analysis
+from scoreio.analysis import Analysis, Description
 from scoreio.errors import InputError, LimitError
 from scoreio.files import write_whole
 from scoreio.load import load_analysis, load_score
@@ -52,8 +52,9 @@ def test_the_version_1_sample_reopens_without_its_score():
 
 
 def test_json_is_written_the_same_every_time(save):
-    assert save(DUET, ".json").read_bytes() == SAMPLE.read_bytes()
-    assert save(load_analysis(SAMPLE), ".json").read_bytes() == SAMPLE.read_bytes()
+    written = save(DUET, ".json").read_bytes()
+    assert save(load_analysis(SAMPLE), ".json").read_bytes() == written
+    assert save(load_analysis(save(DUET, ".json")), ".json").read_bytes() == written
 
 
 def test_json_names_the_score_but_not_its_folder(save, tmp_path):
@@ -72,7 +73,7 @@ def test_json_edited_by_hand(edited):
 
     again = load_analysis(edited(change), DUET.score)
     assert points_of(again) == [[points_of(DUET)[0][1], [(0, 72), (1 / 3, 74)]], [[(0, 48)]]]
-    assert again.patterns.details == (Details("motif", 0.75, 0, ("exact", "")), Details())
+    assert again.patterns.details == (Details("motif", 0.75, 0), Details())
     assert again.patterns.encoding is None
 
 
@@ -87,7 +88,7 @@ def test_the_result_for_one_part_opens_on_the_whole_score(save):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda result: result.update(version=2), "its version is '2'"),
+        (lambda result: result.update(version=3), "its version is '3'"),
         (lambda result: result.pop("version"), "it is not a valid result: .*missing.*`version`"),
         (lambda result: result.pop("format"), "it is not a Motivic result"),
         (lambda result: result["motifs"][1].update(levle="motif"), "motif 2: .*`levle`"),
@@ -129,7 +130,8 @@ def test_bad_mirex_text_is_refused_with_the_cause(tmp_path, text, cause):
 
 
 def test_csv_has_a_row_for_each_note_of_each_occurrence(save):
-    with save(DUET, ".csv").open(encoding="utf-8") as file:
+    described = Description(["down a tone", "exact"], [0.9, 1.0], ["M1b", "M1a"], [1, 0], [])
+    with save(replace(DUET, descriptions=[described]), ".csv").open(encoding="utf-8") as file:
         rows = list(csv.reader(file))
     assert len(rows) == 11
     assert dict(zip(rows[0], rows[4], strict=True)) == {
@@ -147,8 +149,10 @@ def test_csv_has_a_row_for_each_note_of_each_occurrence(save):
         "level": "motif",
         "confidence": "0.75",
         "relation": "down a tone",
+        "closeness": "0.9",
+        "variant": "M1b",
     }
-    assert rows[-1][:5] + rows[-1][-3:] == ["2", "T1", "2", "3", "50", "theme", "", ""]
+    assert rows[-1][:5] + rows[-1][-5:-3] == ["2", "T1", "2", "3", "50", "theme", ""]
 
 
 def test_midi_has_a_track_for_each_motif_and_starts_with_the_pickup_bar(save):

@@ -30,13 +30,15 @@ function showChoice() {
   const status = document.querySelector(".status");
   status.replaceChildren();
   if (current) {
-    const { label, colour, occurrences } = pattern;
-    add(status, "span", { class: "chip", style: `--colour: ${colour}` }, label);
+    const { colour, occurrences } = pattern;
+    add(status, "span", { class: "chip", style: `--colour: ${colour}` }, current.label);
     add(status, "strong", {}, `${occurrences.indexOf(current) + 1} of ${occurrences.length}`);
     status.append(` · ${current.text}`);
   } else if (patterns.length) {
     status.append("Choose a motif, or use the arrow keys.");
   }
+  const hasRings = pattern?.occurrences.some((each) => each.differing.length);
+  document.querySelector(".ring-key").hidden = !hasRings;
   button("all").hidden = button("play").disabled = !current;
   const place = sheets.map((sheet) => sheet.mark(current)).find(Boolean);
   const { top, bottom } = place?.getBoundingClientRect() ?? {};
@@ -122,7 +124,11 @@ document.querySelector("main").addEventListener("click", ({ target }) => {
 cards.forEach((card, index) => {
   const [pattern, holder] = [patterns[index], card.querySelector(".prototype")];
   if (!holder.children.length) drawThumbnail(holder, pattern.occurrences[pattern.prototype]);
-  card.addEventListener("click", () => toggle(pattern));
+  card.addEventListener("click", ({ target }) => {
+    const variant = target.closest(".variant");
+    if (variant) choose(pattern.occurrences[variant.dataset.model]);
+    else toggle(pattern);
+  });
 });
 button("previous").disabled = button("next").disabled = !patterns.length;
 drawMap();

@@ -9,6 +9,7 @@ class Sheet {
     Object.assign(this, { panel, systems, shapes, labels, boxOf });
     this.owners = new Map();
     this.halos = [];
+    this.rings = [];
     for (const level of ["section", "theme"]) this.addBands(level);
   }
 
@@ -74,11 +75,28 @@ class Sheet {
         shape.classList.add("coloured");
       }
       if (!occurrence.pattern.isBand) {
-        append(starting, this.labels.get(occurrence.anchor), occurrence.pattern);
+        const { label } = isolating ? occurrence : occurrence.pattern;
+        const text = this.labels.get(occurrence.anchor);
+        starting.set(text, (starting.get(text) ?? new Map()).set(label, occurrence.pattern.colour));
       }
     }
     for (const text of new Set(this.labels.values())) {
-      writeLabel(text, [...new Set(starting.get(text))]);
+      writeLabel(text, [...(starting.get(text) ?? [])]);
+    }
+    this.ring(isolating ? chosen.occurrences.flatMap((each) => each.differing) : []);
+  }
+
+  /** Draw a ring round these notes, and no others. */
+  ring(notes) {
+    for (const ring of this.rings.splice(0)) ring.remove();
+    for (const shape of new Set(notes.flatMap((note) => this.shapes.get(note)?.[0] ?? []))) {
+      const box = this.boxOf(shape);
+      if (!box) continue;
+      const [left, top, right, bottom] = box;
+      const pad = 0.4 * (bottom - top);
+      const [width, height] = [right - left + 2 * pad, bottom - top + 2 * pad];
+      const place = { x: left - pad, y: top - pad, width, height, rx: height / 2 };
+      this.rings.push(add(shape.ownerSVGElement, "rect", { class: "ring", ...place }));
     }
   }
 
@@ -98,14 +116,15 @@ class Sheet {
   }
 }
 
-function writeLabel(text, patterns) {
+/** Write pairs of a label and its colour. */
+function writeLabel(text, labels) {
   text.replaceChildren();
-  patterns.slice(0, data.labelsAtANote).forEach(({ label, colour }, index) => {
+  labels.slice(0, data.labelsAtANote).forEach(([label, colour], index) => {
     add(text, "tspan", { fill: colour }, index ? ` ${label}` : label);
   });
-  if (patterns.length > data.labelsAtANote) {
+  if (labels.length > data.labelsAtANote) {
     add(text, "tspan", {}, "+");
-    add(text, "title", {}, patterns.map((pattern) => pattern.label).join(" "));
+    add(text, "title", {}, labels.map(([label]) => label).join(" "));
   }
 }
 

@@ -13,7 +13,7 @@ from scoreio.bars import Bars
 from scoreio.build import make_score
 from scoreio.errors import InputError
 from scoreio.files import MEGABYTE, read_text
-from scoreio.patterns import Details, Encoding
+from scoreio.patterns import Details, Encoding, Exemplar
 from scoreio.results.annotation import Annotation, nearest_rows
 from scoreio.results.result_json import schema
 from scoreio.score import Score
@@ -36,7 +36,7 @@ def read_result_json(path: Path, score: Score | None = None) -> Analysis:
                 motif = decoder.decode(raw)
             except msgspec.DecodeError as error:
                 raise InputError(f"{path}: motif {rank}: {_one_line(error)}") from error
-            details.append(_details(motif))
+            details.append(_details(motif, path))
             motifs.append(msgspec.structs.replace(motif, occurrences=[]))
             yield [occurrence.notes for occurrence in motif.occurrences]
 
@@ -62,10 +62,10 @@ def _decode(path: Path) -> schema.StoredResult:
         stated = msgspec.json.decode(text, type=schema.Version)
         if stated.format != schema.FORMAT:
             raise InputError(f'{path}: it is not a Motivic result: no "format": "{schema.FORMAT}"')
-        if stated.version not in (schema.VERSION, None):  # the schema names a missing field
+        if stated.version not in (1, schema.VERSION, None):  # the schema names a missing field
             raise InputError(
                 f"{path}: its version is {str(stated.version)[:20]!r}, and this Motivic reads "
-                f"version {schema.VERSION}; upgrade Motivic"
+                f"up to version {schema.VERSION}; upgrade Motivic"
             )
         return msgspec.json.decode(text, type=schema.StoredResult)
     except msgspec.ValidationError as error:
@@ -78,17 +78,21 @@ def _one_line(error: Exception) -> str:
     return " ".join(str(error).split())[:200]
 
 
-def _details(motif: schema.StoredMotif) -> Details:
-    """An occurrence added by hand need not say how it relates to the others."""
-    relations = [(each.relation or "").strip() for each in motif.occurrences]
-    closeness = [each.closeness for each in motif.occurrences]
-    return Details(
-        level=motif.level or "motif",
-        confidence=motif.confidence,
-        prototype=next((at for at, each in enumerate(motif.occurrences) if each.prototype), 0),
-        relations=tuple(relations) if any(relations) else (),
-        closeness=() if None in closeness else tuple(each or 0.0 for each in closeness),
+def _details(motif: schema.StoredMotif, path: Path) -> Details:
+    prototype = next((at for at, each in enumerate(motif.occurrences) if each.prototype), 0)
+    query = _query(motif.query, path) if motif.query else None
+    return Details(motif.level or "motif", motif.confidence, prototype, query)
+
+
+def _query(stored: schema.StoredQuery, path: Path) -> Exemplar:
+    crotchet, (onset, pitch, morphetic, duration) = (
+        stored.ticks_per_crotchet,
+        np.array(stored.notes).T,
     )
+    onset, duration = _ticks(onset, crotchet, path), np.maximum(_ticks(duration, crotchet, path), 1)
+    bars = Bars(*np.array([[onset.min()], [4 * crotchet], [1], [4], [4]]))
+    score = make_score(onset, duration, pitch, crotchet, morphetic=morphetic, staff=0, bars=bars)
+    return Exemplar(score, np.arange(len(score)), stored.timed)
 
 
 def _ticks(crotchets: np.ndarray, ticks_per_crotchet: int, path: Path) -> Ints:

@@ -10,7 +10,7 @@ from scoreio.score import NO_VOICE, Estimate
 from scoreio.tables.note_table import MAX_NOTES, MAX_STAVES
 
 FORMAT = "motivic-result"
-VERSION = 1
+VERSION = 2  # which only adds fields to 1
 NOTE_COLUMNS = ("onset", "pitch", "morphetic_pitch", "duration", "staff", "voice")
 BAR_COLUMNS = ("start", "length", "number", "numerator", "denominator")
 
@@ -23,6 +23,7 @@ Staff = Annotated[int, Meta(ge=0, le=MAX_STAVES)]
 Voice = Annotated[int, Meta(ge=NO_VOICE, le=MAX_STAVES)]
 BarNumber = Annotated[int, Meta(ge=-(2**62), le=2**62)]
 Count = Annotated[int, Meta(ge=1, le=2**62)]
+Division = Annotated[int, Meta(ge=1, le=100 * MAX_TICKS_PER_CROTCHET)]
 Probability = Annotated[float, Meta(ge=0, le=1)]
 
 
@@ -34,7 +35,7 @@ class Version(Struct):
 
 
 class StoredOccurrence(Struct, forbid_unknown_fields=True, gc=False):
-    """``bar`` and ``beat`` are for people; a reader goes by ``notes``."""
+    """A reader goes by ``notes`` and ``prototype``; the rest is for people."""
 
     notes: list[tuple[float, float]]
     bar: int = 0
@@ -42,15 +43,29 @@ class StoredOccurrence(Struct, forbid_unknown_fields=True, gc=False):
     prototype: bool = False
     relation: str | None = None
     closeness: float | None = None
+    variant: str = ""
+    model: bool = False
+
+
+class StoredQuery(Struct, forbid_unknown_fields=True):
+    """Notes as onset, pitch, morphetic pitch and duration."""
+
+    ticks_per_crotchet: Division
+    timed: bool
+    notes: Annotated[
+        list[tuple[Time, Pitch, Steps, Length]], Meta(min_length=1, max_length=MAX_NOTES)
+    ]
 
 
 class StoredMotif(Struct, forbid_unknown_fields=True):
-    """``rank``, ``label`` and ``within`` are for people; a reader goes by order and notes."""
+    """``rank``, ``label``, ``within`` and ``related`` are for people; a reader goes by order."""
 
     occurrences: list[StoredOccurrence]
     rank: int = 0
     label: str = ""
     within: tuple[str, ...] = ()
+    related: tuple[str, ...] = ()
+    query: StoredQuery | None = None
     level: Level | None = None
     confidence: float | None = None
     pattern: list[tuple[Time, Steps]] | None = None
@@ -63,7 +78,7 @@ class EncodingSummary(Struct, forbid_unknown_fields=True):
 
 
 class StoredScore(Struct, forbid_unknown_fields=True):
-    ticks_per_crotchet: Annotated[int, Meta(ge=1, le=100 * MAX_TICKS_PER_CROTCHET)]
+    ticks_per_crotchet: Division
     bars: Annotated[list[tuple[Time, Length, BarNumber, Count, Count]], Meta(min_length=1)]
     notes: Annotated[
         list[tuple[Time, Pitch, Steps, Length, Staff, Voice]], Meta(max_length=MAX_NOTES)

@@ -1,6 +1,7 @@
 """Writing a result, one occurrence to a line and a block of patterns at a time."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 import msgspec
@@ -10,7 +11,7 @@ from scoreio.analysis import Analysis
 from scoreio.arrays import Ints
 from scoreio.estimators.metre import bar_and_beat
 from scoreio.exact_time import decimal_text
-from scoreio.patterns import Details, PatternSet
+from scoreio.patterns import Exemplar, PatternSet
 from scoreio.results import outline
 from scoreio.results.listing import Texts, join_nested, numbered_blocks, texts
 from scoreio.results.result_json.schema import BAR_COLUMNS, FORMAT, NOTE_COLUMNS, VERSION
@@ -48,10 +49,12 @@ def _motifs(analysis: Analysis) -> Iterator[bytes]:
         notes = later_notes[block.notes]
         notes[starts] = first_notes[block.notes[starts]]
         heads = plain_heads[block.notes[starts]]
-        if block.details:
-            pairs = zip(block.details, np.diff(block.pattern_offsets), strict=True)
-            extras = texts(text for pair in pairs for text in _occurrence_fields(*pair))
-            heads = "]}," + places[block.notes[starts]] + extras + '"notes": ['
+        for index, (first, last) in zip(indices, pairwise(block.pattern_offsets), strict=True):
+            if block.details or index < len(analysis.descriptions):
+                extras = texts(_occurrence_fields(analysis, index, last - first))
+                heads[first:last] = (
+                    "]}," + places[block.notes[starts[first:last]]] + extras + '"notes": ['
+                )
         opening = block.pattern_offsets[:-1]
         heads[opening] = texts(head.removeprefix("]},") for head in heads[opening])
         motif_heads = texts(_motif_head(analysis, index, nesting[index]) for index in indices)
@@ -76,6 +79,10 @@ def _motif_head(analysis: Analysis, index: int, nesting: str) -> str:
         fields += f'"level": "{details.level}", '
         if details.confidence is not None:
             fields += f'"confidence": {_json(round(float(details.confidence), 6))}, '
+        if details.query:
+            fields += f'\n     "query": {_query(details.query)},\n     '
+    if index < len(analysis.descriptions) and (related := analysis.descriptions[index].related):
+        fields += f'"related": {_json(related)}, '
     if encoding := patterns.encoding:
         for key, pairs in ("pattern", encoding.patterns), ("translators", encoding.translators):
             rows = _rows(_times(analysis.score, pairs[index][:, 0]), pairs[index][:, 1])
@@ -85,14 +92,24 @@ def _motif_head(analysis: Analysis, index: int, nesting: str) -> str:
     return f'{before}\n    {{{fields}"occurrences": ['.replace(" \n", "\n")
 
 
-def _occurrence_fields(details: Details, count: int) -> Iterator[str]:
-    for index in range(count):
-        fields = '"prototype": true, ' if index == details.prototype else ""
-        if details.relations:
-            fields += f'"relation": {_json(details.relations[index])}, '
-        if details.closeness:
-            fields += f'"closeness": {_json(round(float(details.closeness[index]), 6))}, '
+def _occurrence_fields(analysis: Analysis, index: int, count: int) -> Iterator[str]:
+    prototype = analysis.patterns.details[index].prototype if analysis.patterns.details else 0
+    for at in range(count):
+        fields = '"prototype": true, ' * (at == prototype)
+        if index < len(analysis.descriptions):
+            relations, closeness, variants, models, _ = analysis.descriptions[index]
+            if len(models) > 1:
+                fields += f'"variant": "{variants[at]}", ' + '"model": true, ' * (at in models)
+            fields += f'"relation": {_json(relations[at])}, "closeness": {closeness[at]}, '
         yield fields
+
+
+def _query(query: Exemplar) -> str:
+    score, rows, timed = query
+    onset, duration = _times(score, score.onset[rows]), _times(score, score.duration[rows])
+    notes = ", ".join(_rows(onset, score.pitch[rows], score.morphetic[rows], duration))
+    head = f'"ticks_per_crotchet": {score.ticks_per_crotchet}, "timed": {_json(timed)}'
+    return f'{{{head}, "notes": [{notes}]}}'
 
 
 def _score_fields(analysis: Analysis) -> str:

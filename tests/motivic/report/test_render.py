@@ -76,11 +76,11 @@ def test_in_the_png_a_section_is_not_hidden_by_another_in_the_same_place():
 
 
 def test_occurrences_are_counted_by_kind_and_placed_by_staff_if_parts_have_no_names():
-    trio = make_score(range(4), [1] * 4, [60] * 4, 1, staff=[0, 1, 2, 2])
-    relations = ("exact", "varied", "varied, transposed up a 2nd", "tonal answer up a 5th")
-    patterns = Patterns.from_lists([[[0], [1], [2], [3]]], [Details(relations=relations)])
+    pitch = [60, 64, 62, 60, 64, 62, 67, 63, 65, 72, 68, 70]
+    trio = make_score(range(12), [1] * 12, pitch, 1, staff=np.repeat([0, 1, 2, 2], 3))
+    patterns = Patterns.from_lists([np.arange(12).reshape(4, 3)])
     (shown,) = make_view([Analysis(trio, patterns)], (), (), None).panels[0].patterns
-    assert shown.forms == "2 varied, 1 exact, 1 tonal answer"
+    assert shown.forms == "2 inverted, 1 exact"
     assert shown.statements[1].place.endswith(", staff 2")
 
 

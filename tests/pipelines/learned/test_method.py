@@ -7,6 +7,7 @@ import pytest
 
 import motivic
 from benchmarks.planted import sonata
+from motivic.motifs import Motifs
 from pipelines import learned
 from scoreio.build import make_score
 from scoreio.errors import LimitError
@@ -42,8 +43,8 @@ def bare(score, later=0, higher=0):
 def test_the_default_ranks_the_opening_idea_first_and_names_its_forms(score):
     patterns = found(score)
     assert prototype_names(score, patterns) == OPENING
-    forms = {relation.split()[0].rstrip(",") for relation in patterns.details[0].relations}
-    assert {"exact", "transposed", "inverted"} <= forms
+    forms = Motifs(score, patterns)[0].forms
+    assert {"exact", "transposed", "inverted"} <= set(forms)
     confidences = [each.confidence for each in patterns.details]
     assert confidences == sorted(confidences, reverse=True)
     assert 0 < confidences[-1] <= confidences[0] < 1

@@ -5,10 +5,11 @@ import pytest
 
 from rpd.melody.closeness import BEST_VARIED, closeness
 from rpd.melody.comparison import compare
-from rpd.melody.kinship import derivation, forms_of
+from rpd.melody.kinship import Family, derivations
 from rpd.melody.relation import Kind, PitchInterval
 from scoreio.arrays import offsets_of
 from scoreio.build import make_score
+from scoreio.patterns import Details, Patterns
 from tests.rpd.scores import random_score
 
 MODEL = "C4:2 G4:1 F4 E4:2 A4 G4 C5:1 B4"
@@ -170,12 +171,14 @@ def test_occurrences_fall_into_forms():
     mirror, other = "G4:2 C4:1 D4 E4:2 B3 C4 G3:1 A3", "C4:0.5 C4 C4 C4:6 F#5"
     higher = "G4:2 D5:1 C5 B4:2 E5 D5 G5:1 E5"
     score, occurrences = passages(mirror, MODEL, higher, mirror, other)
-    models, form = forms_of(score, occurrences, 1)
+    models, form = Family(score, occurrences, 1).groups
     assert (models, form.tolist()) == ([1, 0, 4], [1, 0, 0, 1, 2])
 
 
 def test_motifs_that_derive_from_another():
     texts = "G4:2 C4:1 D4 E4:2 B3 C4 G3:1 A3", "C4:1 D4 E4 F4", "D4:2 A4:1 G4 F#4", "C4:2 G4:1 F4"
     score, (model, *others) = passages(MODEL, *texts)
-    derived = [(at, each.to("T1")) for at, each in derivation(score, model, others)]
-    assert derived == [(0, "T1 inverted"), (2, "the head of T1")]
+    details = [*[Details()] * len(others), Details("theme")]
+    found = derivations(score, Patterns.from_lists([[rows] for rows in (*others, model)], details))
+    words = {label: [*map(str, each)] for label, each in found.items() if each}
+    assert words == {"M1": ["T1 inverted"], "M3": ["the head of T1"]}
