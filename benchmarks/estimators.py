@@ -63,7 +63,7 @@ def snapping_figures(score: Score, jitter: float) -> Figures:
     true = score.onset / score.ticks_per_crotchet
     played = true + np.random.default_rng(0).normal(0, jitter, len(true))
     try:
-        snapped = snap_onsets(played, score.name) / SNAPPED_TICKS
+        snapped = snap_onsets(played) / SNAPPED_TICKS
     except InputError:
         return {"onsets right": 0, "refused": 1}
     return {"onsets right": float(np.mean(np.abs(snapped - true) < 1e-9)), "refused": 0}

@@ -1,10 +1,13 @@
 """From a reader's columns to a Score: the one place that checks notes and fills in the rest."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from scoreio.arrays import Ints
 from scoreio.bars import Bars
 from scoreio.errors import InputError
 from scoreio.estimators.metre import estimate_bars
@@ -84,3 +87,28 @@ def make_score(
         notation=notation,
         assumed=assumed,
     )
+
+
+def noting(score: Score, onsets_by_assumption: Mapping[str, Ints]) -> Score:
+    """The score with a sentence for each assumption that was made at any onsets, in its ticks."""
+    added = [
+        sentence(assumption, len(onsets), score.bars.number[score.bars.index_at(onsets.min())])
+        for assumption, onsets in onsets_by_assumption.items()
+        if len(onsets)
+    ]
+    return replace(score, assumed=(*score.assumed, *added)) if added else score
+
+
+def sentence(assumption: str, count: int, first_bar: object = None) -> str:
+    """One sentence for all the places where a reader assumed the same thing."""
+    if count == 1:
+        return f"{assumption} (once{'' if first_bar is None else f', in bar {first_bar}'})."
+    place = "" if first_bar is None else f", first in bar {first_bar}"
+    return f"{assumption} ({count:,} times{place})."
+
+
+def voice_ranks(staff: ArrayLike, voice: ArrayLike) -> Ints:
+    """Voices renumbered from 0 within each staff."""
+    staves, voices = np.asarray(staff), np.unique(voice, return_inverse=True)[1]
+    pairs, rank = np.unique(staves * len(voices) + voices, return_inverse=True)
+    return rank - np.searchsorted(pairs, staves * len(voices))

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from scoreio.arrays import Ints, Mask, offsets_of
-from scoreio.errors import InputError, LimitError
+from scoreio.errors import InputError, LimitError, located
 
 Crotchets = NDArray[np.float64]
 _Whole = TypeVar("_Whole", int, Ints)
@@ -40,16 +40,16 @@ def to_ticks(*columns: ArrayLike, name: object = "the score") -> tuple[list[Ints
     coarsest that holds every time. If that would pass `MAX_TICKS_PER_CROTCHET`, the rarest tuplets
     are rounded to the nearest tick.
     """
-    converted, ticks, _ = to_ticks_with_rounding(*columns, name=name)
-    return converted, ticks
+    with located(name):
+        return to_ticks_with_rounding(*columns)[:2]
 
 
-def to_ticks_with_rounding(*columns: ArrayLike, name: object) -> tuple[list[Ints], int, list[Mask]]:
+def to_ticks_with_rounding(*columns: ArrayLike) -> tuple[list[Ints], int, list[Mask]]:
     """As `to_ticks`, and which times of each column the grid does not hold."""
     parts: list[tuple[Ints, Ints, Ints]] = []
     ticks = 1
     for column in columns:
-        parts.append(_fractions(np.asarray(column), ticks if parts else None, name))
+        parts.append(_fractions(np.asarray(column), ticks if parts else None))
         counts = np.bincount(parts[-1][2])
         ticks = finer_grid(ticks, {int(each): int(counts[each]) for each in counts.nonzero()[0]})
     converted = [whole * ticks + nearest_tick(top, bottom, ticks) for whole, top, bottom in parts]
@@ -78,14 +78,14 @@ def decimal_text(values: np.ndarray, decimals: int) -> NDArray[np.object_]:
     return np.array(texts, object)[which]
 
 
-def _fractions(times: np.ndarray, grid: int | None, name: object) -> tuple[Ints, Ints, Ints]:
+def _fractions(times: np.ndarray, grid: int | None) -> tuple[Ints, Ints, Ints]:
     """Each time as whole crotchets, and a numerator and denominator for the rest."""
     if not np.isfinite(times).all():
-        raise InputError(f"{name}: a time is {times[~np.isfinite(times)][0]}, not a number")
+        raise InputError(f"a time is {times[~np.isfinite(times)][0]}, not a number")
     largest = np.abs(times).max(initial=0)
     if largest > MAX_CROTCHETS:
         raise LimitError(
-            f"{name}: a time of {largest:g} crotchets is past the limit of {MAX_CROTCHETS:,}; "
+            f"a time of {largest:g} crotchets is past the limit of {MAX_CROTCHETS:,}; "
             "give times in crotchets"
         )
     whole = np.floor(times).astype(np.int64)

@@ -51,7 +51,7 @@ def load_score(
 
         return read_midi(path)
     if name.endswith(NOTATION_EXTENSIONS):
-        from scoreio.notation import read_notation
+        from scoreio.notation.read import read_notation
 
         return read_notation(path, repeats)
     if advice := export_advice(path):

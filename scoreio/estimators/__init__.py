@@ -1,1 +1,1 @@
-"""The small networks behind estimated bars and staves; `pipelines.fit_estimators` fits them."""
+"""Working out what a file leaves unsaid: exact times, bars and staves."""

@@ -25,13 +25,13 @@ _SAME_LENGTH = 0.02
 _SHORTEST_LEGATO = 0.55  # of the time to the next onset; less is a note and a rest
 
 
-def snap_onsets(onset: Crotchets, name: object) -> Ints:
+def snap_onsets(onset: Crotchets) -> Ints:
     """Onsets played to a click, as ticks (`SNAPPED_TICKS`); refuses a free-tempo performance.
 
     Each crotchet takes the division that best explains its notes, given how exact the playing is
     and which divisions the rest of the piece uses.
     """
-    onset = onset - _lateness(onset, name)
+    onset = onset - _lateness(onset)
     from_beat = np.abs(onset - np.round(onset))
     near_beat = from_beat[from_beat < 0.1]
     spread = max(1.5 * np.median(near_beat), 0.004) if len(near_beat) else 0.02
@@ -50,7 +50,7 @@ def snap_onsets(onset: Crotchets, name: object) -> Ints:
     return ticks.astype(np.int64)
 
 
-def _lateness(onset: Crotchets, name: object) -> float:
+def _lateness(onset: Crotchets) -> float:
     """How far behind the click the playing is on average, if it follows the click at all."""
     times = np.sort(onset)
     phases = np.exp(2j * np.pi * np.outer(times % 1, _PULSES))
@@ -63,7 +63,7 @@ def _lateness(onset: Crotchets, name: object) -> float:
     by_chance = min(2.5 / np.sqrt(len(times)), 0.8)
     if np.abs(fit[best]) < max(_LEAST_FIT, by_chance) or fitting < 0.75:
         raise InputError(
-            f"{name}: its onsets fit no grid of beats, as in a free-tempo performance; "
+            "its onsets fit no grid of beats, as in a free-tempo performance; "
             "use a score, or quantise it in a notation program first"
         )
     return float(lateness)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from mido.midifiles.meta import encode_variable_int
 
-from scoreio.errors import InputError, LimitError
+from scoreio.errors import InputError, check_limit
 
 MAX_NOTES = 200_000
 MAX_EVENTS = 500_000
@@ -31,12 +31,12 @@ class Sifted(NamedTuple):
     uncounted_tracks: int
 
 
-def sifted(data: bytes, name: object) -> Sifted:
+def sifted(data: bytes) -> Sifted:
     """From a file that starts with its MThd chunk."""
     if len(data) < 14:
-        raise InputError(f"{name}: it is cut short")
+        raise InputError("it is cut short")
     size, _, declared = struct.unpack_from(">L2H", data, 4)
-    sieve = _Sieve(name)
+    sieve = _Sieve()
     tracks: list[bytes] = []
     at = 8 + size
     while at + 8 <= len(data):
@@ -45,24 +45,21 @@ def sifted(data: bytes, name: object) -> Sifted:
         if kind == b"MTrk":
             place = f"track {len(tracks) + 1}"
             if at > len(data):
-                raise InputError(f"{name}: it is cut short, or {place} states a wrong length")
+                raise InputError(f"it is cut short, or {place} states a wrong length")
             has_more = at < len(data) and not data.startswith(b"MTrk", at)
             tracks.append(sieve.track(data[at - size : at], place, must_end=has_more))
     if len(tracks) < declared:
         raise InputError(
-            f"{name}: it is damaged: its header's track count is {declared}, "
-            f"but it holds {len(tracks)}"
+            f"it is damaged: its header's track count is {declared}, but it holds {len(tracks)}"
         )
     kept = [struct.pack(">4sL", b"MTrk", len(track)) + track for track in tracks if track]
-    if len(kept) >= 2**15:
-        raise LimitError(f"{name}: it is past the limit of 32,767 tracks; merge some")
+    check_limit(len(kept), 2**15 - 1, "tracks", "merge some")
     header = struct.pack(">4sL2H", b"MThd", 6, 1, len(kept)) + data[12:14]
     return Sifted(header + b"".join(kept), sieve.drum_notes, len(tracks) - declared)
 
 
 class _Sieve:
-    def __init__(self, name: object) -> None:
-        self._name = name
+    def __init__(self) -> None:
         self._notes = self._events = self.drum_notes = 0
 
     def track(self, data: bytes, place: str, must_end: bool) -> bytes:
@@ -71,12 +68,9 @@ class _Sieve:
             if must_end and b"\xff\x2f\0" not in data[-8:]:
                 raise IndexError
         except IndexError:
-            raise self._damage(f"{place} does not end where its length says") from None
-        if self._notes > MAX_NOTES or self._events > MAX_EVENTS:
-            raise LimitError(
-                f"{self._name}: it is past the limit of {MAX_NOTES:,} notes or {MAX_EVENTS:,} "
-                "events of notes, programs and metres; split the piece"
-            )
+            raise InputError(f"it is damaged: {place} does not end where its length says") from None
+        check_limit(self._notes, MAX_NOTES, "notes")
+        check_limit(self._events, MAX_EVENTS, "events of notes, programs and metres")
         return kept
 
     def _kept(self, data: bytes) -> bytes:
@@ -94,7 +88,7 @@ class _Sieve:
             if status >= _SYSTEM:
                 event, at = self._system_event(data, at, status)
             elif not status:
-                raise self._damage("a track starts with an event of no kind")
+                raise InputError("it is damaged: a track starts with an event of no kind")
             else:
                 running, kind = status, status & 0xF0
                 first = data[at]
@@ -107,7 +101,7 @@ class _Sieve:
                     self.drum_notes += strikes
                     continue
                 if first > 127 and strikes:
-                    raise self._damage("a pitch is outside 0-127")
+                    raise InputError("it is damaged: a pitch is outside 0-127")
                 self._notes += strikes
                 # Like a player, put up with any other data byte above 127.
                 event = bytes((status, min(first, 127), strikes)[: 2 if kind == _PROGRAM else 3])
@@ -144,8 +138,5 @@ class _Sieve:
             at += 1
             value = value << 7 | data[at] & 0x7F
             if value > _LARGEST_NUMBER:
-                raise self._damage("a number in it has no end")
+                raise InputError("it is damaged: a number in it has no end")
         return value, at + 1
-
-    def _damage(self, cause: str) -> InputError:
-        return InputError(f"{self._name}: it is damaged: {cause}")

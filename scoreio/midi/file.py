@@ -9,7 +9,7 @@ from pathlib import Path
 import mido
 from miditoolkit import Instrument, MidiFile
 
-from scoreio.assumptions import sentence
+from scoreio.build import sentence
 from scoreio.errors import InputError
 from scoreio.files import MEGABYTE, read_bytes
 from scoreio.midi.events import sifted
@@ -60,23 +60,21 @@ def parse_midi(path: Path) -> ScoreMidi:
     """The file's tracks and pitched notes, or one line on why it cannot be read."""
     data = read_bytes(path, MAX_BYTES)
     if not data:
-        raise InputError(f"{path}: the file is empty")
+        raise InputError("the file is empty")
     if data.startswith(b"RIFF") and data[8:12] == b"RMID":
-        raise InputError(f"{path}: it is MIDI in a RIFF wrapper (.rmi); save it as standard MIDI")
+        raise InputError("it is MIDI in a RIFF wrapper (.rmi); save it as standard MIDI")
     if not data.startswith(b"MThd"):
-        raise InputError(f"{path}: it is not a MIDI file")
+        raise InputError("it is not a MIDI file")
     if data[8:10] == b"\0\2" and data[10:12] > b"\0\1":
-        raise InputError(f"{path}: it holds separate pieces (MIDI format 2); save it as format 1")
-    sound, drum_notes, uncounted_tracks = sifted(data, path)
+        raise InputError("it holds separate pieces (MIDI format 2); save it as format 1")
+    sound, drum_notes, uncounted_tracks = sifted(data)
     if int.from_bytes(data[12:14], "big", signed=True) <= 0:
-        raise InputError(
-            f"{path}: it counts time in seconds (SMPTE), not beats; export it in beats"
-        )
+        raise InputError("it counts time in seconds (SMPTE), not beats; export it in beats")
     counts = {_DRUMS: drum_notes, _UNCOUNTED: uncounted_tracks}
     assumed = tuple(sentence(words, count) for words, count in counts.items() if count)
     midi = ScoreMidi(sound, assumed) if b"MTrk" in sound else None
     if midi is None or not any(each.notes for each in midi.instruments):
-        raise InputError(f"{path}: there are no notes{' but drums' if drum_notes else ''}")
+        raise InputError(f"there are no notes{' but drums' if drum_notes else ''}")
     return midi
 
 

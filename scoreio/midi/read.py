@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-from miditoolkit import TimeSignature
+from miditoolkit import Instrument, TimeSignature
 
-from scoreio.assumptions import noting
-from scoreio.build import make_score
-from scoreio.errors import InputError, LimitError
+from scoreio.arrays import Ints
+from scoreio.build import make_score, noting
+from scoreio.errors import InputError, check_limit, located
 from scoreio.estimators.metre import bars_from_signatures
 from scoreio.estimators.quantise import RELEASED, SNAPPED
-from scoreio.midi.file import parse_midi
-from scoreio.midi.parts import parts_of
+from scoreio.midi.file import ScoreMidi, parse_midi
 from scoreio.midi.timing import score_time
 from scoreio.score import Score
 from scoreio.tables.note_table import MAX_STAVES
@@ -25,25 +25,80 @@ MAX_PAUSE = 10_000  # crotchets between one note's start or end and the next
 _SHORTEST_BEAT = 64
 _UNRELEASED = "A note that is never released was held until it is struck again or its track ends"
 
+# General MIDI's names for the programs that scores use, counted from 0.
+_PROGRAM_NAMES = {
+    **dict.fromkeys(range(6), "Piano"),
+    **dict.fromkeys(range(16, 21), "Organ"),
+    **dict.fromkeys(range(24, 32), "Guitar"),
+    **dict.fromkeys(range(32, 40), "Bass"),
+    **dict.fromkeys((44, 45, 48, 49, 50, 51), "Strings"),
+    **dict.fromkeys(range(52, 55), "Voice"),
+    **dict.fromkeys(range(64, 68), "Saxophone"),
+    **dict(enumerate(("Violin", "Viola", "Cello", "Double bass"), 40)),
+    **dict(enumerate(("Harp", "Timpani"), 46)),
+    **dict(enumerate(("Trumpet", "Trombone", "Tuba", "Trumpet", "Horn"), 56)),
+    **dict(enumerate(("Oboe", "Cor anglais", "Bassoon", "Clarinet", "Piccolo", "Flute"), 68)),
+    6: "Harpsichord",
+}
+
+
+class _Part(NamedTuple):
+    """``notes`` has rows of (start, end, pitch)."""
+
+    name: str
+    notes: Ints
+
+
+def _parts_of(instruments: Sequence[Instrument]) -> list[_Part]:
+    """Parts from the top staff down: in the file's order if it names them, and else by pitch."""
+    names = [_track_name(each) for each in instruments]
+    notes = [np.array([(n.start, n.end, n.pitch) for n in each.notes]) for each in instruments]
+    if len(set(names)) == 1:
+        # One name over several instruments is the title of the piece.
+        programs = [int(each.program) for each in instruments]
+        if len(set(programs)) > 1:
+            names = [_PROGRAM_NAMES.get(program, "") for program in programs]
+        return sorted(map(_Part, names, notes), key=lambda part: -part.notes[:, 2].mean())
+
+    parts: list[_Part] = []
+    for at, part in enumerate(map(_Part, names, notes)):
+        # miditoolkit starts a new instrument at a change of program, such as to pizzicato.
+        if (
+            at
+            and part.name
+            and part.name == names[at - 1]
+            and instruments[at].program != instruments[at - 1].program
+            and not np.isin(part.notes[:, 0], parts[-1].notes[:, 0]).any()
+        ):
+            part = _Part(part.name, np.concatenate((parts.pop().notes, part.notes)))
+        parts.append(part)
+    return parts
+
+
+def _track_name(instrument: Instrument) -> str:
+    text = instrument.name.encode("latin-1").decode(errors="replace")
+    return " ".join("".join(each if each.isprintable() else " " for each in text).split())
+
 
 def read_midi(path: Path) -> Score:
     """Read every note outside the drum channel. Tempo and pedals play no part."""
-    midi = parse_midi(path)
+    with located(path):
+        return _score_of(parse_midi(path), path)
+
+
+def _score_of(midi: ScoreMidi, path: Path) -> Score:
     resolution = midi.ticks_per_beat
     instruments = [each for each in midi.instruments if each.notes]
-    if len(instruments) > MAX_STAVES:
-        raise LimitError(f"{path}: it is past the limit of {MAX_STAVES} parts; merge some tracks")
+    check_limit(len(instruments), MAX_STAVES, "parts", "merge some tracks")
     times = sorted(time for each in instruments for n in each.notes for time in (n.start, n.end))
     pause = max(later - time for time, later in zip([0, *times], times, strict=False))
     if pause > MAX_PAUSE * resolution:
-        raise InputError(
-            f"{path}: it seems damaged: a note or silence lasts over {MAX_PAUSE:,} crotchets"
-        )
+        raise InputError(f"it seems damaged: a note or silence lasts over {MAX_PAUSE:,} crotchets")
 
-    parts = parts_of(instruments)
+    parts = _parts_of(instruments)
     start, end, pitch = np.concatenate([part.notes for part in parts]).T
     staff = np.repeat(np.arange(len(parts)), [len(part.notes) for part in parts])
-    onset, duration, ticks, snapped = score_time(start, end, staff, resolution, path)
+    onset, duration, ticks, snapped = score_time(start, end, staff, resolution)
     scale = ticks // resolution
     # A difference of one of the file's ticks is only its resolution.
     assumed = {

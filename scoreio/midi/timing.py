@@ -15,14 +15,14 @@ _LEAST_PART = 32  # notes
 
 
 def score_time(
-    start: Ints, end: Ints, staff: Ints, resolution: int, name: object
+    start: Ints, end: Ints, staff: Ints, resolution: int
 ) -> tuple[Ints, Ints, int, bool]:
     """Onsets, durations, their ticks per crotchet, and whether the onsets were snapped."""
     ticks = math.lcm(resolution, SNAPPED_TICKS)
     scale = ticks // resolution
     snapped = not _is_sequenced(start, staff, resolution)
     if snapped:
-        onset = snap_onsets(start / resolution, name) * (ticks // SNAPPED_TICKS)
+        onset = snap_onsets(start / resolution) * (ticks // SNAPPED_TICKS)
     else:
         onset = _with_exact_triplets(start, resolution, scale)
 

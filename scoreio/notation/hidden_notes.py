@@ -1,14 +1,14 @@
 """Hidden notes that only spell out an ornament for playback."""
 
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
 from fractions import Fraction
 from operator import attrgetter
 
 from scoreio.notation.sheet import SheetNote
 
-WRITTEN_OUT = "A hidden note that only writes out an ornament was left out"
+_WRITTEN_OUT = "A hidden note that only writes out an ornament was left out"
 
 _REACH_STEPS = 2  # from the main note
 _SLOWEST_UNMARKED = Fraction(1, 4)
@@ -16,13 +16,16 @@ _SLOWEST_UNMARKED = Fraction(1, 4)
 _offset = attrgetter("offset")
 
 
-def written_out_ornaments(
-    notes: Sequence[SheetNote], hidden: Container[str], ornamented: Container[str]
-) -> set[SheetNote]:
-    """Of one measure's notes, the runs of hidden ones that play around a printed note.
+def without_ornaments(
+    notes: Sequence[SheetNote],
+    hidden: Container[str],
+    ornamented: Container[str],
+    assumed: Counter[str],
+) -> list[SheetNote]:
+    """One measure's notes, less the runs of hidden ones that play around a printed note.
 
     ``hidden`` and ``ornamented`` hold ids. Any other hidden note may be all there is of a melody
-    note, so it is not among them.
+    note, so it is kept.
     """
     voices: dict[tuple[int, int], list[SheetNote]] = defaultdict(list)
     chords: dict[tuple[int, int, Fraction], list[SheetNote]] = defaultdict(list)
@@ -53,7 +56,8 @@ def written_out_ornaments(
                 and (is_marked or (run[0].staff == staff and _is_figure(run, chord)))
             ):
                 found.update(run)
-    return found
+    assumed[_WRITTEN_OUT] += len(found)
+    return [note for note in notes if note not in found]
 
 
 def _is_figure(run: list[SheetNote], chord: list[SheetNote]) -> bool:

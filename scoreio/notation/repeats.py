@@ -3,8 +3,18 @@
 import re
 from itertools import groupby
 
-from scoreio.notation.sheet import MAX_MEASURES, Mark, Measure, Sheet, UnreadableError, check_size
+from scoreio.errors import InputError, check_limit
+from scoreio.notation.sheet import MAX_MEASURES, Mark, Measure, Sheet
 
+# As MusicXML names them, and MEI but for its capitals.
+NAMED_MARKS: dict[str, Mark] = {
+    "segno": "segno",
+    "coda": "coda",
+    "tocoda": "to coda",
+    "fine": "fine",
+    "dacapo": "da capo",
+    "dalsegno": "dal segno",
+}
 _WORDS: dict[Mark, str] = {
     "da capo": r"\bda capo\b|\bd\. ?c\b",
     "dal segno": r"\bdal segno\b|\bd\. ?s\b",
@@ -38,7 +48,7 @@ def playing_order(sheet: Sheet) -> list[int]:
             index += 1
             continue
         order.append(index)
-        check_size(len(order), MAX_MEASURES, "bars once its repeats are played")
+        check_limit(len(order), MAX_MEASURES, "bars once its repeats are played")
 
         if has_jumped and "fine" in measure.marks:
             index = start = max(jumps_taken) + 1  # another movement may follow
@@ -89,5 +99,5 @@ def _jump_target(measures: list[Measure], index: int) -> int:
     raise _unplayable(measures[index], "'dal segno' has no sign to go back to")
 
 
-def _unplayable(measure: Measure, cause: str) -> UnreadableError:
-    return UnreadableError(f"bar {measure.number}: {cause}; read the repeats as written")
+def _unplayable(measure: Measure, cause: str) -> InputError:
+    return InputError(f"bar {measure.number}: {cause}; read the repeats as written")

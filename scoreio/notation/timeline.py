@@ -1,7 +1,7 @@
 """From a Sheet to a Score: measures laid end to end, ties merged, time counted in ticks."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -11,20 +11,12 @@ from pathlib import Path
 
 import numpy as np
 
-from scoreio.assumptions import noting, sentence
 from scoreio.bars import Bars
-from scoreio.build import make_score
+from scoreio.build import make_score, noting, sentence, voice_ranks
+from scoreio.errors import InputError, LimitError, check_limit
 from scoreio.estimators.metre import signature_of
 from scoreio.exact_time import ROUNDED, finer_grid, nearest_tick
-from scoreio.notation.sheet import (
-    MAX_NOTES,
-    Measure,
-    Metre,
-    PastLimitError,
-    Sheet,
-    UnreadableError,
-    check_size,
-)
+from scoreio.notation.sheet import MAX_NOTES, Measure, Metre, Sheet
 from scoreio.notation.ties import UNSTOPPED, merge_ties
 from scoreio.score import Score
 
@@ -45,9 +37,9 @@ def score_of(sheet: Sheet, order: Sequence[int], path: Path) -> Score:
     complete(sheet.measures)
     measures = [sheet.measures[index] for index in order if sheet.measures[index].length]
     count = sum(len(measure.notes) for measure in measures)
-    check_size(count, MAX_NOTES, "notes")
+    check_limit(count, MAX_NOTES, "notes")
     if not count:
-        raise UnreadableError("there are no pitched notes")
+        raise InputError("there are no pitched notes")
     per_crotchet, is_exact = _grid(measures)
 
     def ticks(crotchets: Fraction) -> int:
@@ -77,19 +69,19 @@ def score_of(sheet: Sheet, order: Sequence[int], path: Path) -> Score:
         per_crotchet,
         morphetic=morphetic,
         staff=staff,
-        voice=_voice_ranks(staff, voice),
+        voice=voice_ranks(staff, voice),
         note_id=note_id,
         bars=Bars(*table) if is_barred else None,
         staff_names=tuple(sheet.staff_names),
         title=sheet.title,
         source=path,
         notation=replace(sheet.notation, tied=tied),
-        assumed=(*sheet.assumed, *_assumed(sheet.measures)),
+        assumed=_assumed(sheet.measures),
     )
     return noting(score, {UNSTOPPED: onset[unstopped]})
 
 
-def _assumed(measures: list[Measure]) -> list[str]:
+def _assumed(measures: list[Measure]) -> tuple[str, ...]:
     counts: Counter[str] = Counter()
     first_bar: dict[str, int] = {}
     number = 1
@@ -99,7 +91,7 @@ def _assumed(measures: list[Measure]) -> list[str]:
             if count:
                 counts[assumption] += count
                 first_bar.setdefault(assumption, number)
-    return [sentence(words, count, first_bar[words]) for words, count in counts.items()]
+    return tuple(sentence(words, count, first_bar[words]) for words, count in counts.items())
 
 
 def complete(measures: list[Measure]) -> None:
@@ -108,12 +100,12 @@ def complete(measures: list[Measure]) -> None:
         if not measure.length and measure.metre:
             measure.length = measure.metre.crotchets
         if measure.length > MAX_BAR_CROTCHETS:
-            raise PastLimitError(
+            raise LimitError(
                 f"bar {measure.number}: it is longer than the limit of {MAX_BAR_CROTCHETS:,} "
                 "crotchets; correct its durations"
             )
         if any(not 0 <= note.pitch <= 127 for note in measure.notes):
-            raise UnreadableError(f"bar {measure.number}: a note is outside MIDI's range")
+            raise InputError(f"bar {measure.number}: a note is outside MIDI's range")
 
 
 def _grid(measures: list[Measure]) -> tuple[int, bool]:
@@ -184,11 +176,3 @@ def _number(bars: list[_Bar]) -> None:
         if bar.number is None:
             bar.number = previous + 1 if previous + 1 < ceiling else max(previous, 0)
         previous = bar.number
-
-
-def _voice_ranks(staves: Sequence[int], voices: Sequence[int]) -> list[int]:
-    """Voices renumbered from 0 within each staff."""
-    ranks: dict[int, dict[int, int]] = defaultdict(dict)
-    for staff, voice in sorted(set(zip(staves, voices, strict=True))):
-        ranks[staff][voice] = len(ranks[staff])
-    return [ranks[staff][voice] for staff, voice in zip(staves, voices, strict=True)]

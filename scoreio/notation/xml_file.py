@@ -10,8 +10,9 @@ from typing import TypeAlias
 
 from lxml import etree
 
+from scoreio.errors import InputError, LimitError, check_limit
 from scoreio.files import MEGABYTE, read_bytes
-from scoreio.notation.sheet import PastLimitError, UnreadableError, one_line
+from scoreio.notation.values import one_line
 
 Element: TypeAlias = etree._Element
 
@@ -37,14 +38,13 @@ class _NothingOutside(etree.Resolver):
 def read_xml(path: Path) -> Element:
     data = read_bytes(path, MAX_XML_BYTES)
     if not data.strip():
-        raise UnreadableError("the file is empty")
+        raise InputError("the file is empty")
     return parse_xml(_unzipped_score(data) if data.startswith(b"PK") else data)
 
 
 def parse_xml(data: bytes) -> Element:
     """The root element. MEI's tags lose their namespace; `mei_text` gives it back."""
-    if data.count(b"<") > MAX_TAGS:
-        raise PastLimitError(f"it is past the limit of {MAX_TAGS:,} XML tags; split the piece")
+    check_limit(data.count(b"<"), MAX_TAGS, "XML tags")
     parser = etree.XMLParser(
         resolve_entities=False, load_dtd=False, no_network=True, collect_ids=False
     )
@@ -52,10 +52,10 @@ def parse_xml(data: bytes) -> Element:
     try:
         root = etree.fromstring(data.lstrip(), parser)
     except etree.XMLSyntaxError as error:
-        raise UnreadableError(_fault_in(data, error)) from error
+        raise InputError(_fault_in(data, error)) from error
     declarations = root.getroottree().docinfo.internalDTD
     if declarations is not None and declarations.entities():
-        raise UnreadableError(_ENTITIES)
+        raise InputError(_ENTITIES)
     etree.strip_elements(root, etree.Entity, with_tail=False)
     if root.tag.startswith(f"{{{MEI_NAMESPACE}}}"):
         for element in root.iter(f"{{{MEI_NAMESPACE}}}*"):
@@ -91,13 +91,13 @@ def _unzipped_score(data: bytes) -> bytes:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             return _member(archive, _score_name(archive))
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise UnreadableError(f"it is a damaged or encrypted archive ({error})") from error
+        raise InputError(f"it is a damaged or encrypted archive ({error})") from error
 
 
 def _score_name(archive: zipfile.ZipFile) -> str:
     names = archive.namelist()
     if _CONTAINER in names:
-        with suppress(UnreadableError):  # an archive with one score needs no container
+        with suppress(InputError, LimitError):  # an archive with one score needs no container
             for rootfile in parse_xml(_member(archive, _CONTAINER)).iter("{*}rootfile"):
                 if rootfile.get("full-path") in names:
                     return rootfile.get("full-path")
@@ -108,7 +108,7 @@ def _score_name(archive: zipfile.ZipFile) -> str:
         and not name.startswith(("META-INF/", "__MACOSX/"))
     ]
     if len(scores) != 1:
-        raise UnreadableError(
+        raise InputError(
             f"the archive holds {len(scores)} MusicXML files, and no container that names one"
         )
     return scores[0]
@@ -117,11 +117,11 @@ def _score_name(archive: zipfile.ZipFile) -> str:
 def _member(archive: zipfile.ZipFile, name: str) -> bytes:
     entry = archive.getinfo(name)
     if entry.file_size > MAX_XML_BYTES:
-        raise PastLimitError(
+        raise LimitError(
             f"unpacked, it is past the limit of {MAX_XML_BYTES // MEGABYTE} MB; split the piece"
         )
     # zipfile bounds the memory of no other method when the stated size is false.
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise UnreadableError("the archive is not packed with deflate, as MusicXML requires")
+        raise InputError("the archive is not packed with deflate, as MusicXML requires")
     with archive.open(entry) as member:
         return member.read(entry.file_size)

@@ -48,7 +48,7 @@ def bars_of_table(columns: Columns, table: TableTimes, signatures: Ints | None) 
     if since_barline is not None:
         first, start = _stated_downbeats(times, since_barline[order])
         if since_barline.min() == ticks_per_crotchet and (start == times[first]).any():
-            raise InputError(f"{columns.name}: beat_in_measure must count crotchets from 0, not 1")
+            raise InputError("beat_in_measure must count crotchets from 0, not 1")
     elif number is not None and _counts_bars(number):
         first, start = _downbeats_from_numbers(times, number)
     elif signatures is not None:
@@ -75,8 +75,7 @@ def _bar_numbers(columns: Columns, onset: Ints) -> Ints:
     in_another_bar = ~is_new_onset & (np.diff(number[order]) > 0)
     if in_another_bar.sum() > is_new_onset.sum():
         raise InputError(
-            f"{columns.name}: its onsets start again in each bar; "
-            "count them from the start of the piece"
+            "its onsets start again in each bar; count them from the start of the piece"
         )
     return number
 

@@ -3,13 +3,15 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from scoreio.arrays import Ints
 from scoreio.errors import InputError
+from scoreio.score import NO_VOICE, Score
 
 # Our name for a column, then those of BPS-Motif, partitura, music21 and others, best first.
 HEADINGS = {
@@ -36,6 +38,10 @@ _MUSIC21 = {"offset": "onset", "quarterlength": "duration"}
 REQUIRED = ("onset", "pitch", "duration")
 _LARGEST_WHOLE_NUMBER = 10**12
 
+_DOUBLING = re.compile(
+    r"staff (?P<staff>\d+)(?: voice (?P<voice>\d+))? duration (?P<duration>[\d./]+)", re.IGNORECASE
+)
+
 
 def match_headings(headings: Iterable[object]) -> dict[str, list[int]]:
     """For each column that we know, the positions of its best heading, in any case and spacing."""
@@ -54,7 +60,6 @@ class Columns:
     """Cells under our column names. ``place`` says where a row is, for messages."""
 
     cells: Mapping[str, Any]
-    name: str
     place: Callable[[int], str] = lambda row: f"row {row}"
 
     def __contains__(self, column: str) -> bool:
@@ -65,7 +70,7 @@ class Columns:
         return [row for row, cell in enumerate(self.cells[column]) if not _is_blank(cell)]
 
     def error(self, row: int | np.integer, cause: str) -> InputError:
-        return InputError(f"{self.name}: {self.place(int(row))}: {cause}")
+        return InputError(f"{self.place(int(row))}: {cause}")
 
     def numbers(self, column: str, *, blanks: bool = False) -> np.ndarray:
         """Finite floats, or NaN for an empty cell if ``blanks`` allows it."""
@@ -116,21 +121,19 @@ class Columns:
         return not np.isnan(_number(self.cells[column][0]))
 
 
-def name_columns(
-    headings: Sequence[object], columns: Sequence[Any], name: str
-) -> dict[str, Sequence[Any]]:
+def name_columns(headings: Sequence[object], columns: Sequence[Any]) -> dict[str, Sequence[Any]]:
     """The columns that we know, under our names."""
     found = match_headings(headings)
     for column, positions in found.items():
         if len(positions) > 1:
-            raise InputError(f"{name}: two columns are headed {column}; remove or rename one")
+            raise InputError(f"two columns are headed {column}; remove or rename one")
     # Beside other columns, a missing duration is likelier to be one under a name we do not know.
     bare_points = len([heading for heading in headings if str(heading).strip()]) == 2
     for column in ("onset", "pitch") if bare_points or "end" in found else REQUIRED:
         if column not in found:
             present = ", ".join(repr(str(heading)[:20]) for heading in headings[:12])
             raise InputError(
-                f"{name}: no column is headed {column} (found {present}); "
+                f"no column is headed {column} (found {present}); "
                 "a note table needs onset and duration, in crotchets, and pitch"
             )
     return {column: columns[at] for column, (at,) in found.items()}
@@ -147,3 +150,38 @@ def _number(cell: Any) -> float:
     except (ValueError, TypeError, OverflowError):
         fraction = re.fullmatch(r"\s*(-?\d{1,12})/([1-9]\d{0,8})\s*", str(cell))
         return int(fraction[1]) / int(fraction[2]) if fraction else np.nan
+
+
+def doubling_cells(score: Score) -> list[str]:
+    """The ``doubled_by`` cell of each row, so that each part can keep its whole line.
+
+    A row is the first written note of a unison. Its cell lists the others, as in
+    "staff 1 voice 0 duration 1/2 + staff 2 duration 1".
+    """
+    written = score.written
+    others: list[list[str]] = [[] for _ in range(len(score))]
+    for note in np.flatnonzero(np.diff(written.row, prepend=-1) == 0):
+        voice = "" if written.voice[note] == NO_VOICE else f" voice {written.voice[note]}"
+        duration = Fraction(int(written.duration[note]), score.ticks_per_crotchet)
+        others[written.row[note]].append(f"staff {written.staff[note]}{voice} duration {duration}")
+    return [" + ".join(each) for each in others]
+
+
+def with_doublings(columns: Columns) -> Columns:
+    """The table with a row added for each note that ``doubled_by`` lists."""
+    if "doubled_by" not in columns or "staff" not in columns or not columns.is_numeric("staff"):
+        return columns
+    staves = columns.whole_numbers("staff").tolist()
+    part_of = dict(zip(staves, columns.cells.get("part", ()), strict=False))
+    cells = {name: list(column) for name, column in columns.cells.items()}
+    origins = list(range(len(staves)))
+    for row in columns.filled_rows("doubled_by"):
+        for text in str(cells["doubled_by"][row]).split("+"):
+            if not (match := _DOUBLING.fullmatch(" ".join(text.split()))):
+                cause = f"doubled_by {text[:40]!r} is not like 'staff 1 voice 0 duration 1/2'"
+                raise columns.error(row, cause)
+            own = match.groupdict("") | {"part": part_of.get(int(match["staff"]), "")}
+            for name, column in cells.items():
+                column.append(own.get(name, column[row]))
+            origins.append(row)
+    return replace(columns, cells=cells, place=lambda row: columns.place(origins[row]))

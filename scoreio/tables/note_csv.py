@@ -11,13 +11,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from scoreio.errors import InputError, LimitError
+from scoreio.errors import InputError, check_limit, located
 from scoreio.exact_time import decimal_text
 from scoreio.files import MEGABYTE, read_text, spreadsheet_text
 from scoreio.score import NO_VOICE, Score
-from scoreio.tables.columns import Columns, match_headings, name_columns
-from scoreio.tables.doublings import doubling_cells
-from scoreio.tables.note_table import MAX_NOTES, check_note_count, name_by_order, score_from_columns
+from scoreio.tables.columns import Columns, doubling_cells, match_headings, name_columns
+from scoreio.tables.note_table import MAX_NOTES, name_by_order, score_from_columns
 
 MAX_BYTES = 64 * MEGABYTE
 MAX_COLUMNS = 200
@@ -33,20 +32,23 @@ _DECIMALS = 9
 
 def read_note_csv(path: Path) -> Score:
     """Read a note table, gzipped or not."""
-    text = read_text(path, MAX_BYTES)
+    with located(path):
+        return score_from_columns(_columns_in(read_text(path, MAX_BYTES)), path)
+
+
+def _columns_in(text: str) -> Columns:
     if not text.strip():
-        raise InputError(f"{path}: the file is empty")
-    if max(text.count("\n"), text.count("\r")) > MAX_NOTES + _TITLE_LINES:
-        raise LimitError(f"{path}: it is past the limit of {MAX_NOTES:,} rows; split the piece")
+        raise InputError("the file is empty")
+    check_limit(max(text.count("\n"), text.count("\r")) - _TITLE_LINES, MAX_NOTES, "rows")
     lines = io.StringIO(text, newline=None).readlines()
     try:
-        separator, first_line, headings = _layout(lines, path)
+        separator, first_line, headings = _layout(lines)
         # Unless it is strict, the reader takes all after an unclosed quote for one cell.
         # Tuples of text, unlike lists, cost the garbage collector nothing.
         rows = list(map(tuple, _split(lines[first_line:], separator, strict=True)))
     except csv.Error as error:
         raise InputError(
-            f"{path}: it is cut short, has an unpaired quote or is not CSV ({error})"
+            f"it is cut short, has an unpaired quote or is not CSV ({error})"
         ) from error
 
     filled = [at for at, row in enumerate(rows) if row and (row[0] or "".join(row).strip())]
@@ -55,25 +57,24 @@ def read_note_csv(path: Path) -> Score:
     def place(row: int) -> str:
         return f"line {first_line + filled[row] + 1}"
 
-    check_note_count(len(rows), path)
+    if not rows:
+        raise InputError("there are no notes")
+    check_limit(len(rows), MAX_NOTES, "notes")
     width = len(headings or rows[0])
-    if width > MAX_COLUMNS:
-        raise LimitError(f"{path}: it is past the limit of {MAX_COLUMNS} columns; remove some")
+    check_limit(width, MAX_COLUMNS, "columns", "remove some")
     if max(map(len, rows)) > width:
         for at, row in enumerate(rows):
             if "".join(row[width:]).strip():
-                raise InputError(f"{path}: {place(at)} has {len(row)} cells, not {width}")
+                raise InputError(f"{place(at)} has {len(row)} cells, not {width}")
     cells: list[Sequence[str]] = list(islice(zip_longest(*rows, fillvalue=""), width))
     if headings:
         cells += [("",) * len(rows)] * (width - len(cells))
-        named = name_columns(headings, cells, str(path))
+        named = name_columns(headings, cells)
     else:
         used = [at for at, column in enumerate(cells) if any(column)]
-        named = name_by_order(cells[used[0] : used[-1] + 1], str(path))
-    columns = Columns(named, str(path), place)
-    if separator != "," or '"' in text:
-        columns = _with_decimal_points(columns)
-    return score_from_columns(columns, path)
+        named = name_by_order(cells[used[0] : used[-1] + 1])
+    columns = Columns(named, place)
+    return _with_decimal_points(columns) if separator != "," or '"' in text else columns
 
 
 def write_note_csv(
@@ -114,7 +115,7 @@ def _split(lines: Iterable[str], separator: str, strict: bool = False) -> Iterab
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _layout(lines: list[str], path: Path) -> tuple[str, int, list[str]]:
+def _layout(lines: list[str]) -> tuple[str, int, list[str]]:
     """The separator, the index of the first line of notes, and the headings above it, if any."""
     filled = (at for at, line in enumerate(lines) if line.strip(_SEPARATORS + ' "\n'))
     readings = [
@@ -137,8 +138,7 @@ def _layout(lines: list[str], path: Path) -> tuple[str, int, list[str]]:
     if opening and match_headings(opening[2]):
         return opening
     raise InputError(
-        f"{path}: it is not a note table: it has neither a header with onset and pitch, "
-        "nor rows of numbers"
+        "it is not a note table: it has neither a header with onset and pitch, nor rows of numbers"
     )
 
 
@@ -163,4 +163,4 @@ def _with_decimal_points(columns: Columns) -> Columns:
             "save the numbers with no thousands separator",
         )
     fixed = {name: [cell.replace(",", ".") for cell in cells] for name, cells in numeric.items()}
-    return Columns({**columns.cells, **fixed}, columns.name, columns.place)
+    return Columns({**columns.cells, **fixed}, columns.place)

@@ -7,21 +7,24 @@ from typing import Any
 import numpy as np
 
 from scoreio.arrays import Ints
-from scoreio.assumptions import noting
-from scoreio.build import make_score
-from scoreio.errors import InputError, LimitError
+from scoreio.build import make_score, noting, voice_ranks
+from scoreio.errors import InputError, check_limit, located
 from scoreio.files import plain_text
+from scoreio.notation.sheet import ZERO, SheetNote
+from scoreio.notation.ties import UNSTOPPED, merge_ties
 from scoreio.score import NO_VOICE, Score
 from scoreio.spelling import LETTERS, MIDDLE_C, complete_morphetic, natural_pitch
 from scoreio.tables.bars import bars_of_table, signatures_of_table
-from scoreio.tables.columns import Columns, name_columns
-from scoreio.tables.doublings import with_doublings
-from scoreio.tables.times import times_of_table
+from scoreio.tables.columns import Columns, name_columns, with_doublings
+from scoreio.tables.times import TableTimes, times_of_table
 
 MAX_NOTES = 1_000_000
 MAX_STAVES = 1000
 
 _LEAST_VELOCITY = 16
+# In a tie column.
+_STARTS = ("start", "continue", "1", "0")
+_ENDS = ("continue", "stop", "0", "-1")
 _NO_DURATION = "A note of no duration was left out"
 
 
@@ -32,6 +35,11 @@ def score_from_table(table: Any, name: str = "the table") -> Score:
     columns named as in a note CSV; or rows of (onset, pitch, duration, staff), of which the last
     two are optional; or JKU-PDD's rows of (onset, pitch, morphetic pitch, duration, staff).
     """
+    with located(name):
+        return score_from_columns(Columns(_cells_of(table)), title=name)
+
+
+def _cells_of(table: Any) -> dict[str, Any]:
     if isinstance(table, Sequence) and table and all(isinstance(row, Mapping) for row in table):
         table = {heading: [row.get(heading) for row in table] for heading in table[0]}
     if isinstance(table, Mapping):
@@ -43,21 +51,21 @@ def score_from_table(table: Any, name: str = "the table") -> Score:
     try:
         columns = [np.asarray(table[each]) for each in headings] or list(np.asarray(table).T)
     except (ValueError, TypeError) as error:
-        raise InputError(f"{name}: it is not a table with one row for each note") from error
+        raise InputError("it is not a table with one row for each note") from error
     if not headings and any(column.ndim != 1 for column in columns):
-        raise InputError(f"{name}: it is not a table with one row for each note")
-    cells = name_columns(headings, columns, name) if headings else name_by_order(columns, name)
+        raise InputError("it is not a table with one row for each note")
+    cells = name_columns(headings, columns) if headings else name_by_order(columns)
     if {np.shape(column) for column in cells.values()} != {(np.size(cells["onset"]),)}:
-        raise InputError(f"{name}: its columns must be flat lists of one length")
-    return score_from_columns(Columns(cells, name))
+        raise InputError("its columns must be flat lists of one length")
+    return cells
 
 
-def name_by_order(columns: Sequence[Any], name: str) -> dict[str, Any]:
+def name_by_order(columns: Sequence[Any]) -> dict[str, Any]:
     """Name the columns of a table without headings, which is in our order or in JKU-PDD's."""
     if not columns or not len(columns[0]):
-        raise InputError(f"{name}: there are no notes")
+        raise InputError("there are no notes")
     if len(columns) < 2:
-        raise InputError(f"{name}: a note table needs at least two columns, onset and pitch")
+        raise InputError("a note table needs at least two columns, onset and pitch")
     order = ["onset", "pitch", "duration", "staff"]
     if len(columns) > 4:
         order.insert(2, "morphetic_pitch")
@@ -70,18 +78,17 @@ def name_by_order(columns: Sequence[Any], name: str) -> dict[str, Any]:
         order = ["onset", "pitch", "morphetic_pitch", "duration", "staff"]
     elif np.median(third) > 2 * np.median(second):
         raise InputError(
-            f"{name}: its second column does not look like pitch; name the columns "
-            "(onset, pitch, duration)"
+            "its second column does not look like pitch; name the columns (onset, pitch, duration)"
         )
     elif len(columns) == 4 and fourth[0].min() >= _LEAST_VELOCITY:
         order.remove("staff")
     return dict(zip(order, columns, strict=False))
 
 
-def score_from_columns(columns: Columns, source: Path | None = None) -> Score:
+def score_from_columns(columns: Columns, source: Path | None = None, title: str = "") -> Score:
     """Make a Score from named columns, estimating what they leave out."""
     columns = with_doublings(columns)
-    check_note_count(len(columns.cells["onset"]), columns.name)
+    check_note_count(len(columns.cells["onset"]), source or title)
     pitch = columns.whole_numbers("pitch", 0, 127)
     staff, staff_names = _staves(columns)
     signatures = signatures_of_table(columns)
@@ -89,12 +96,8 @@ def score_from_columns(columns: Columns, source: Path | None = None) -> Score:
     times = times_of_table(columns, signatures, staff_or_zero)
     assumed = {**times.assumed, _NO_DURATION: times.onset[times.duration == 0]}
     if "tie" in columns:
-        from scoreio.notation.ties import UNSTOPPED
-        from scoreio.tables.ties import merged_ties
-
-        merged = merged_ties(columns, times, pitch, staff_or_zero)
-        times = times._replace(duration=merged.duration)
-        assumed[UNSTOPPED] = times.onset[merged.unstopped]
+        duration, assumed[UNSTOPPED] = _tied_durations(columns, times, pitch, staff_or_zero)
+        times = times._replace(duration=duration)
     estimated = times.estimated
     morphetic = _morphetic(columns)
     if morphetic is not None and np.isnan(morphetic).any():
@@ -112,7 +115,7 @@ def score_from_columns(columns: Columns, source: Path | None = None) -> Score:
         bars=bars_of_table(columns, times, signatures),
         staff_names=staff_names,
         estimated=estimated,
-        title="" if source else columns.name,
+        title=title,
         source=source,
     )
     return noting(score, assumed)
@@ -120,10 +123,25 @@ def score_from_columns(columns: Columns, source: Path | None = None) -> Score:
 
 def check_note_count(count: int, name: object) -> None:
     """Refuse a piece with no notes, or too many."""
-    if not count:
-        raise InputError(f"{name}: there are no notes")
-    if count > MAX_NOTES:
-        raise LimitError(f"{name}: it is past the limit of {MAX_NOTES:,} notes; split the piece")
+    with located(name):
+        if not count:
+            raise InputError("there are no notes")
+        check_limit(count, MAX_NOTES, "notes")
+
+
+def _tied_durations(
+    columns: Columns, times: TableTimes, pitch: Ints, staff: Ints
+) -> tuple[Ints, Ints]:
+    """Join a row for each notehead, as in music21's tables. Also gives the onsets of open ties."""
+    labels, which = columns.labels("tie")
+    marks = [label.lower().removesuffix(".0") for label in labels]
+    if not {"stop", "-1"} & set(marks):  # 0 and 1 alone do not say which end is which
+        return times.duration, times.onset[:0]
+    starts, ends = (np.array([mark in kind for mark in marks])[which] for kind in (_STARTS, _ENDS))
+    ties = zip(pitch, staff, starts, ends, strict=True)
+    notes = [SheetNote(ZERO, ZERO, key, key, own, 0, "", *tie) for key, own, *tie in ties]
+    merged = merge_ties(notes, times.onset, times.duration, times.ticks_per_crotchet)
+    return merged.duration, times.onset[merged.unstopped]
 
 
 def _morphetic(columns: Columns) -> np.ndarray | None:
@@ -151,11 +169,7 @@ def _staves(columns: Columns) -> tuple[Ints | None, tuple[str, ...]]:
         return staff, ()
     names, part = columns.labels(naming)
     names = [plain_text(name) for name in names]
-    if len(names) > MAX_STAVES:
-        raise LimitError(
-            f"{columns.name}: it is past the limit of {MAX_STAVES} parts; "
-            f"remove the {naming} column"
-        )
+    check_limit(len(names), MAX_STAVES, "parts", f"remove the {naming} column")
     if staff is None:
         return part, tuple(names)
     pairs, which = np.unique(staff * len(names) + part, return_inverse=True)
@@ -173,6 +187,5 @@ def _voices(columns: Columns, staff: Ints) -> Ints | None:
     voice = np.nan_to_num(columns.numbers("voice", blanks=True), nan=NO_VOICE)
     columns.check_whole("voice", voice, NO_VOICE, MAX_STAVES)
     given = voice != NO_VOICE
-    pairs, rank = np.unique((staff * (MAX_STAVES + 1) + voice)[given], return_inverse=True)
-    voice[given] = rank - np.searchsorted(pairs, staff[given] * (MAX_STAVES + 1))
+    voice[given] = voice_ranks(staff[given], voice[given])
     return voice.astype(np.int64)

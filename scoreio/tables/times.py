@@ -44,7 +44,7 @@ def times_of_table(columns: Columns, signatures: Ints | None, staff: Ints) -> Ta
     ending = next((column for column in ("duration", "end") if column in columns.cells), None)
     if ending:
         crotchets[ending] = columns.numbers(ending)
-    converted, crotchet, rounded = to_ticks_with_rounding(*crotchets.values(), name=columns.name)
+    converted, crotchet, rounded = to_ticks_with_rounding(*crotchets.values())
     ticks = dict(zip(crotchets, converted, strict=True))
 
     onset, estimated = ticks["onset"], frozenset[Estimate]()
@@ -57,7 +57,7 @@ def times_of_table(columns: Columns, signatures: Ints | None, staff: Ints) -> Ta
             raise columns.error((stated < 0).argmax(), "the note has a negative duration")
         if len(stated) >= _LEAST_SAMPLE and (usual := np.median(stated)) > _LONGEST_USUAL_NOTE:
             raise InputError(
-                f"{columns.name}: its notes typically last {usual:g}, which looks like ticks or "
+                f"its notes typically last {usual:g}, which looks like ticks or "
                 "milliseconds; give times in crotchets"
             )
         # However short, a note with any duration is kept.
@@ -67,7 +67,7 @@ def times_of_table(columns: Columns, signatures: Ints | None, staff: Ints) -> Ta
         since_barline = ticks.get("beat_in_measure")
         return TableTimes(onset, duration, since_barline, crotchet, estimated, assumed)
 
-    onset = snap_onsets(crotchets["onset"].astype(np.float64), columns.name)
+    onset = snap_onsets(crotchets["onset"].astype(np.float64))
     written = written_durations(onset, duration / crotchet, staff, SNAPPED_TICKS)
     written *= duration > 0
     assumed = {

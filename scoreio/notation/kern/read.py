@@ -10,6 +10,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
+from scoreio.errors import InputError, LimitError, check_limit
 from scoreio.files import MEGABYTE, read_text
 from scoreio.notation.kern.tokens import INSTRUMENTS, KernEvent, events_in, metre_in
 from scoreio.notation.sheet import (
@@ -21,12 +22,8 @@ from scoreio.notation.sheet import (
     Metre,
     Sheet,
     SheetNote,
-    UnreadableError,
-    bar_number,
-    check_size,
-    numbers_in,
-    one_line,
 )
+from scoreio.notation.values import bar_number, numbers_in, one_line
 from scoreio.score import Notation
 
 MAX_KERN_BYTES = 20 * MEGABYTE
@@ -81,9 +78,9 @@ class _Sounded(NamedTuple):
 def read_kern(path: Path) -> Sheet:
     text = read_text(path, MAX_KERN_BYTES)
     if not text.strip():
-        raise UnreadableError("the file is empty")
+        raise InputError("the file is empty")
     lines = text.rstrip(f"{string.whitespace}\x1a").replace("\r\n", "\n").replace("\r", "\n")
-    check_size(lines.count("\n") + 1, MAX_KERN_LINES, "lines")
+    check_limit(lines.count("\n") + 1, MAX_KERN_LINES, "lines")
     reader = _Reader()
     references: dict[str, str] = {}
     engraved = []
@@ -97,7 +94,7 @@ def read_kern(path: Path) -> Sheet:
         try:
             engraved.append("\t".join(reader.for_engraver(tokens)))
             reader.read(tokens, number)
-        except UnreadableError as error:
+        except (InputError, LimitError) as error:
             raise type(error)(f"{reader.place()}line {number}: {error}") from error
     if not any("J" in line for line in engraved if not line.startswith(("!", "*"))):
         engraved.append("!!!filter: autobeam")
@@ -135,12 +132,12 @@ class _Reader:
     def read(self, tokens: list[str], line: int) -> None:
         if not self._spines:
             if self._tracks:
-                raise UnreadableError("there is more after *-; give each piece in its own file")
+                raise InputError("there is more after *-; give each piece in its own file")
             if not tokens[0].startswith("**"):
-                raise UnreadableError("it is not kern: the music must start with **kern")
+                raise InputError("it is not kern: the music must start with **kern")
             self._spines = [_Spine(ends=[ZERO]) for _ in tokens]
         if len(tokens) != len(self._spines):
-            raise UnreadableError(
+            raise InputError(
                 f"there are {len(tokens)} tab-separated fields for {len(self._spines)} spines"
             )
         if tokens[0].startswith("*"):
@@ -152,9 +149,9 @@ class _Reader:
 
     def sheet(self, title: str, notation: Notation) -> Sheet:
         if not self._tracks:
-            raise UnreadableError("it has no **kern spine")
+            raise InputError("it has no **kern spine")
         if self._spines:
-            raise UnreadableError(f"{self.place()}the file is cut short: its spines lack their *-")
+            raise InputError(f"{self.place()}the file is cut short: its spines lack their *-")
         measures = self._measures[:-1]
         # The leftmost spine is the lowest staff. Spines that name one staff share it.
         numbers = [track.staff_number or 0 for track in self._tracks]
@@ -176,7 +173,7 @@ class _Reader:
         }
         if not self._expansion or not set(self._expansion) <= set(sections):
             return None
-        check_size(sum(len(sections[name]) for name in self._expansion), MAX_MEASURES, "bars")
+        check_limit(sum(len(sections[name]) for name in self._expansion), MAX_MEASURES, "bars")
         opening = range(self._labels[0][1])
         return [*opening, *(index for name in self._expansion for index in sections[name])]
 
@@ -185,7 +182,7 @@ class _Reader:
             if token == "**kern":
                 spine.track = _Track(len(self._tracks))
                 self._tracks.append(spine.track)
-                check_size(len(self._tracks), MAX_STAVES, "staves")
+                check_limit(len(self._tracks), MAX_STAVES, "staves")
             elif spine.track:
                 _describe(spine, spine.track, token)
                 self._metre = metre_in(token) or self._metre
@@ -194,7 +191,7 @@ class _Reader:
         if all(token == "*-" for token in tokens):
             self._close_measure(ends_bar=True)
         self._spines = _rearranged(self._spines, tokens)
-        check_size(len(self._spines), _MAX_SPINES, "spines")
+        check_limit(len(self._spines), _MAX_SPINES, "spines")
         layers: dict[_Track | None, int] = {}
         for spine in self._spines:
             spine.layer = layers[spine.track] = layers.get(spine.track, -1) + 1
@@ -225,7 +222,7 @@ class _Reader:
         # A spine may stop short of the barline, and in early music a note may sound across it.
         end = full if ends_bar and full and full in ends else self._next_due(self._latest)
         if self._has_gap and full and end > full:
-            raise UnreadableError("the spines' durations disagree, and overfill the bar")
+            raise InputError("the spines' durations disagree, and overfill the bar")
         if self._has_gap:
             measure.assumed[_GAP] += 1
         measure.length = end - self._bar_start
@@ -233,7 +230,7 @@ class _Reader:
             spine.ends = [time for time in spine.ends if time >= end] or [end]
         self._bar_start, self._latest, self._has_gap = end, None, False
         self._measures.append(Measure())
-        check_size(len(self._measures), MAX_MEASURES, "bars")
+        check_limit(len(self._measures), MAX_MEASURES, "bars")
 
     def _next_due(self, default: Fraction) -> Fraction:
         return min(
@@ -275,7 +272,7 @@ class _Reader:
                     _Sounded(events, place, offset, track.index, spine.layer, line, column)
                 )
             self._note_count += len(events)
-        check_size(self._note_count, MAX_NOTES, "notes and rests")
+        check_limit(self._note_count, MAX_NOTES, "notes and rests")
 
     def _time_of(self, active: list[_Spine]) -> Fraction:
         """When a line sounds. A spine that was left empty takes the time of the others."""
@@ -293,7 +290,7 @@ class _Reader:
         agreed = [time for time in offers[0] if all(time in other for other in offers[1:])]
         if not agreed:
             times = sorted({min(ends) - self._bar_start for ends in offers})
-            raise UnreadableError(
+            raise InputError(
                 f"the spines' durations disagree: this line comes {times[0]} crotchets into the "
                 f"bar in one and {times[-1]} in another"
             )

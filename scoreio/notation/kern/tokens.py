@@ -5,15 +5,9 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
-from scoreio.notation.sheet import (
-    Metre,
-    UnreadableError,
-    checked_duration,
-    dotted,
-    metre_of,
-    spelled,
-    whole,
-)
+from scoreio.errors import InputError
+from scoreio.notation.sheet import Metre
+from scoreio.notation.values import checked_duration, dotted, metre_of, spelled, whole
 
 _RHYTHM = re.compile(r"(\d+)(?:%(\d+))?")
 _LETTERS = re.compile(r"([a-gA-G])\1*")
@@ -71,7 +65,7 @@ def events_in(token: str) -> tuple[KernEvent, ...]:
         if rhythm:
             duration = checked_duration(dotted(_crotchets(*rhythm.groups()), part.count(".")))
         if duration is None:
-            raise UnreadableError(f"{token[:20]!r} has no duration")
+            raise InputError(f"{token[:20]!r} has no duration")
         # R is an unpitched note, but after a trill it is the closing turn.
         is_pitched = "r" not in part and ("R" not in part or "t" in part.lower())
         events.append(

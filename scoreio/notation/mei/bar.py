@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
 
-from scoreio.notation.mei.events import BAR_REPEATS, Event, events_in
-from scoreio.notation.mei.layer import Layer, fill_spaces
+from scoreio.notation.mei.layer import BAR_REPEATS, Event, Layer, events_in, fill_spaces
 from scoreio.notation.mei.markup import target_of
 from scoreio.notation.mei.staves import Sharps, Staff, Staves
 from scoreio.notation.mei.tuplets import Tuplets
-from scoreio.notation.sheet import ZERO, Measure, Metre, numbers_in
+from scoreio.notation.sheet import ZERO, Measure, Metre
+from scoreio.notation.values import first_number, numbers_in
 from scoreio.notation.xml_file import XML_ID, Element
 
 
@@ -94,7 +94,7 @@ class BarReader:
 
     def _voices(self, music: Element, staff: Staff) -> list[_Voice]:
         voices = [
-            _Voice(staff, [*numbers_in(layer.get("n")), place][0], list(events_in(layer, staff)))
+            _Voice(staff, first_number(layer.get("n"), place), list(events_in(layer, staff)))
             for place, layer in enumerate(music.iterfind("layer"), 1)
         ]
         if len(voices) == 1 and any(e.element.tag in BAR_REPEATS for e in voices[0].events):

@@ -5,10 +5,11 @@ from collections import defaultdict
 from fractions import Fraction
 from typing import NamedTuple
 
+from scoreio.errors import located
 from scoreio.notation.mei.bar import Bar, BarNote
 from scoreio.notation.mei.markup import STAMP_ROUNDING, stamp_of, target_of
 from scoreio.notation.mei.staves import Staves
-from scoreio.notation.sheet import MAX_NOTE_CROTCHETS, in_bar, numbers_in
+from scoreio.notation.values import MAX_NOTE_CROTCHETS, numbers_in
 from scoreio.notation.xml_file import XML_ID, Element
 
 _OCTAVES = {"8": 1, "15": 2, "22": 3}
@@ -46,7 +47,7 @@ class Spans:
 
     def mark(self) -> None:
         for index, bar in enumerate(self._bars):
-            with in_bar(bar.element.get("n", index + 1)):
+            with located(f"bar {bar.element.get('n', index + 1)}"):
                 for tie in bar.element.iterchildren("tie"):
                     for note in self._reached(tie, index, *_ENDS[0]):
                         note.starts_tie = True

@@ -5,7 +5,9 @@ from fractions import Fraction
 
 from lxml import etree
 
-from scoreio.notation.sheet import MAX_NOTES, Metre, UnreadableError, check_size, decimal, whole
+from scoreio.errors import InputError, check_limit
+from scoreio.notation.sheet import MAX_NOTES, Metre
+from scoreio.notation.values import decimal, whole
 from scoreio.notation.xml_file import XML_ID, Element, remove
 
 # Beats are decimals, so a triplet's is rounded.
@@ -23,9 +25,7 @@ _EVENTS = ("note", "chord", "rest", "space")
 def simplify(music: Element) -> None:
     """Keep one of each set of variants, write out copies, and give every note its own id."""
     if next(music.iter("{*}include"), None) is not None:
-        raise UnreadableError(
-            "it includes another file (XInclude), which is not opened; merge them"
-        )
+        raise InputError("it includes another file (XInclude), which is not opened; merge them")
     etree.strip_elements(music, etree.Comment, etree.ProcessingInstruction, with_tail=False)
     _write_out_copies(music)
     for variants in list(music.iter("app", "choice", "subst")):
@@ -62,7 +62,7 @@ def _write_out_copies(music: Element) -> None:
         original = by_id.get(target_of(copy, pointer))
         if original is None:
             if pointer == "copyof":
-                raise UnreadableError(
+                raise InputError(
                     f"line {copy.sourceline}: <{copy.tag}> copies something that is not in the file"
                 )
             continue
@@ -72,7 +72,7 @@ def _write_out_copies(music: Element) -> None:
                 copy.set(name, value)
         if not len(copy) and (pointer == "copyof" or copy.tag != "note"):
             size += sum(1 for _ in original.iter())
-            check_size(size, MAX_NOTES, "copied elements")
+            check_limit(size, MAX_NOTES, "copied elements")
             copy.attrib.pop("sameas", None)
             copy.extend([deepcopy(child) for child in original])
             _rename_within(copy, size)
@@ -101,7 +101,7 @@ def _keep_main_text(ossia: Element) -> None:
 def _identify(music: Element) -> None:
     taken = set()
     for index, event in enumerate(music.iter(*_EVENTS)):
-        check_size(index, MAX_NOTES, "notes and rests")
+        check_limit(index, MAX_NOTES, "notes and rests")
         if not event.get(XML_ID) or event.get(XML_ID) in taken:
             event.set(XML_ID, f"motivic-{index}")
         taken.add(event.get(XML_ID))

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
+from scoreio.errors import InputError
 from scoreio.notation.mei.bar import Bar, BarNote
 from scoreio.notation.mei.staves import Sharps, sharps_of
-from scoreio.notation.sheet import MICROTONE, UnreadableError, nearest_semitone, spelled, whole
+from scoreio.notation.sheet import MICROTONE
+from scoreio.notation.values import nearest_semitone, spelled, whole
 from scoreio.notation.xml_file import Element
 
 _Position = tuple[int, str, int]  # staff, letter and written octave
@@ -41,7 +43,7 @@ class Pitches:
             letter = element.get("pname") or element.get("pname.ges")
             if letter is None:
                 if "tab.fret" in element.attrib:
-                    raise UnreadableError("tablature without pitches is not read")
+                    raise InputError("tablature without pitches is not read")
                 continue
             octave = _octave(
                 element.get("oct") or element.get("oct.ges") or staff.get("oct.default")

@@ -2,52 +2,31 @@
 
 from collections import defaultdict
 
-from scoreio.notation.hidden_notes import WRITTEN_OUT, written_out_ornaments
-from scoreio.notation.local_metre import LocalMetre
+from scoreio.errors import InputError, check_limit, located
+from scoreio.notation.hidden_notes import without_ornaments
 from scoreio.notation.mei.bar import Bar, BarReader
 from scoreio.notation.mei.layer import is_invisible
 from scoreio.notation.mei.lines import Spans
 from scoreio.notation.mei.markup import simplify
 from scoreio.notation.mei.pitch import Pitches
 from scoreio.notation.mei.staves import Staves
-from scoreio.notation.repeats import marks_in
-from scoreio.notation.sheet import (
-    MAX_MEASURES,
-    MAX_NOTES,
-    Mark,
-    Measure,
-    Sheet,
-    SheetNote,
-    UnreadableError,
-    bar_number,
-    check_size,
-    in_bar,
-    numbers_in,
-    one_line,
-    whole,
-)
+from scoreio.notation.repeats import NAMED_MARKS, marks_in
+from scoreio.notation.sheet import MAX_MEASURES, MAX_NOTES, LocalMetre, Measure, Sheet, SheetNote
+from scoreio.notation.values import bar_number, numbers_in, one_line, whole
 from scoreio.notation.xml_file import XML_ID, Element, mei_text, text_of
 from scoreio.score import Notation
-
-_REPEAT_MARKS: dict[str, Mark] = {
-    "segno": "segno",
-    "coda": "coda",
-    "fine": "fine",
-    "daCapo": "da capo",
-    "dalSegno": "dal segno",
-}
 
 
 def read_mei(root: Element) -> Sheet:
     """Every movement in the file, one after the other."""
     music = root if root.tag == "music" else root.find("music")
     if music is None:
-        raise UnreadableError("it has a header but no <music>")
+        raise InputError("it has a header but no <music>")
     simplify(music)
     scores = list(music.iter("score"))
     if not any(score.find(".//measure") is not None for score in scores):
         has_parts = music.find(".//parts") is not None
-        raise UnreadableError(
+        raise InputError(
             "it holds separate parts; a full <score> is needed"
             if has_parts
             else "it has no measures; mensural and neume notation are not read"
@@ -85,7 +64,7 @@ class _Reader:
         for child in parent:
             if child.tag == "measure":
                 first = len(self.measures)
-                with in_bar(child.get("n", first + 1)):
+                with located(f"bar {child.get('n', first + 1)}"):
                     self._read_measure(child, endings)
                 order += range(first, len(self.measures))
             elif child.tag in ("scoreDef", "staffDef"):
@@ -98,7 +77,7 @@ class _Reader:
         if (expansion := parent.find("expansion")) is None:
             return order
         names = [name.removeprefix("#") for name in expansion.get("plist", "").split()]
-        check_size(sum(len(self._played.get(name, ())) for name in names), MAX_MEASURES, "bars")
+        check_limit(sum(len(self._played.get(name, ())) for name in names), MAX_MEASURES, "bars")
         return [index for name in names for index in self._played.get(name, ())] or order
 
     def _read_measure(self, element: Element, endings: frozenset[int]) -> None:
@@ -116,8 +95,8 @@ class _Reader:
         if self.measures[-1] is not measure:
             self.measures[-1].plays, measure.plays = measure.plays, 0
         self._note_count += len(self.bars[-1].notes)
-        check_size(self._note_count, MAX_NOTES, "notes")
-        check_size(len(self.measures), MAX_MEASURES, "bars")
+        check_limit(self._note_count, MAX_NOTES, "notes")
+        check_limit(len(self.measures), MAX_MEASURES, "bars")
 
     def _read_signs(self, element: Element, measure: Measure) -> None:
         left, right = element.get("left"), element.get("right")
@@ -127,7 +106,7 @@ class _Reader:
         if left in ("rptend", "rptboth") and self.measures:
             self.measures[-1].plays = 2
         for sign in element.iterchildren("repeatMark", "dir"):
-            mark = _REPEAT_MARKS.get(sign.get("func"))
+            mark = NAMED_MARKS.get(sign.get("func", "").lower())
             measure.marks |= marks_in(text_of(sign)) or ({mark} if mark else set())
 
 
@@ -137,14 +116,14 @@ def _give_notes(music: Element, bars: list[Bar], lines: Spans) -> None:
     metres: dict[int, LocalMetre] = defaultdict(LocalMetre)
     hides = any(each.get("visible") == "false" for each in music.iter("note", "chord", "layer"))
     for index, bar in enumerate(bars):
-        with in_bar(bar.element.get("n", index + 1)):
+        with located(f"bar {bar.element.get('n', index + 1)}"):
             _sound(bar, pitches, metres)
             notes = (note.element for note in bar.notes if hides)
             if hidden := {note.get(XML_ID) for note in notes if is_invisible(note)}:
-                measure = bar.measure
-                left_out = written_out_ornaments(measure.notes, hidden, lines.ornamented(index))
-                measure.notes = [note for note in measure.notes if note not in left_out]
-                measure.assumed[WRITTEN_OUT] += len(left_out)
+                measure, ornamented = bar.measure, lines.ornamented(index)
+                measure.notes = without_ornaments(
+                    measure.notes, hidden, ornamented, measure.assumed
+                )
 
 
 def _sound(bar: Bar, pitches: Pitches, metres: dict[int, LocalMetre]) -> None:

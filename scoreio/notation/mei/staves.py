@@ -8,16 +8,9 @@ from typing import TypeAlias
 
 from lxml import etree
 
-from scoreio.notation.sheet import (
-    MAX_STAVES,
-    Metre,
-    UnreadableError,
-    check_size,
-    metre_of,
-    steps_for,
-    summed,
-    whole,
-)
+from scoreio.errors import InputError, check_limit
+from scoreio.notation.sheet import MAX_STAVES, Metre
+from scoreio.notation.values import metre_of, steps_for, summed, whole
 from scoreio.notation.xml_file import Element, text_of
 
 Sharps: TypeAlias = int | Fraction  # a Fraction is a microtone
@@ -39,8 +32,6 @@ _SHARPS |= {sign: Fraction(count, 2) for sign, count in _QUARTER_TONES.items()}
 # Turkish accidentals count in ninths of a tone.
 _COMMAS = {"ks": 1, "bs": 4, "kms": 5, "bms": 8, "kf": -1, "bf": -4, "kmf": -5, "bmf": -8}
 _SHARPS |= {sign: Fraction(2 * count, 9) for sign, count in _COMMAS.items()}
-
-_metre = lru_cache(maxsize=256)(metre_of)
 
 _ORDER_OF_SHARPS = "fcgdaeb"
 _SYMBOLS = {"common": Metre(4, 4), "cut": Metre(2, 2)}
@@ -64,7 +55,7 @@ class Staff:
     @property
     def metre(self) -> Metre | None:
         count, unit = self.settings.get("meter.count"), self.settings.get("meter.unit")
-        return _metre(count, unit) if count and unit else _SYMBOLS.get(self.get("meter.sym"))
+        return metre_of(count, unit) if count and unit else _SYMBOLS.get(self.get("meter.sym"))
 
     @property
     def key(self) -> dict[str, Sharps]:
@@ -115,7 +106,7 @@ class Staves:
 
     def __getitem__(self, number: str) -> Staff:
         if number not in self.by_number:
-            check_size(len(self.by_number) + 1, MAX_STAVES, "staves")
+            check_limit(len(self.by_number) + 1, MAX_STAVES, "staves")
             self.by_number[number] = Staff(len(self.by_number), "", dict(self._common.settings))
         return self.by_number[number]
 
@@ -172,7 +163,7 @@ def _state_key(definition: Element, number: str, fifths: int) -> None:
 
 def sharps_of(sign: str) -> Sharps:
     if sign not in _SHARPS:
-        raise UnreadableError(f"an accidental is {sign[:20]!r}")
+        raise InputError(f"an accidental is {sign[:20]!r}")
     return _SHARPS[sign]
 
 

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import accumulate
 
-from scoreio.notation.mei.events import ONE, Event, length_of, ratio_of, usual_ratio
+from scoreio.errors import InputError
+from scoreio.notation.mei.layer import ONE, Event, length_of, ratio_of, usual_ratio
 from scoreio.notation.mei.markup import STAMP_ROUNDING, stamp_of, target_of
-from scoreio.notation.sheet import ZERO, Metre, UnreadableError, whole
+from scoreio.notation.sheet import ZERO, Metre
+from scoreio.notation.values import whole
 from scoreio.notation.xml_file import XML_ID, Element
 
 _GUESSED = "A tuplet with no number was given the one that its notes suggest"
@@ -58,7 +60,7 @@ class Tuplets:
         is_unplaced = any(not span.get("tstamp") for span in loose) and not (done or unsized)
         is_lost = is_unplaced or any(len(group) == 1 for group in marked)
         if is_lost and metre and length_of(events) > metre.crotchets:
-            raise UnreadableError("a tuplet's notes cannot be told; enclose them in <tuplet>")
+            raise InputError("a tuplet's notes cannot be told; enclose them in <tuplet>")
 
     def _starts(
         self,
@@ -84,7 +86,7 @@ def _last(
     """None where a span that is placed by beats does not fit this layer."""
     if end := target_of(span, "endid"):
         if end not in index_of and target_of(span, "startid"):
-            raise UnreadableError(_NO_END)
+            raise InputError(_NO_END)
         return index_of.get(end)
     count = whole(span.get("num") or "3", "a tuplet's number")
     ratio = ratio_of(span) if span.get("num") else usual_ratio(count)
@@ -94,7 +96,7 @@ def _last(
         return next((first + at for at in full), None)
     later, stop = stamp_of(span, "tstamp2", metre)
     if later:
-        raise UnreadableError(_NO_END)
+        raise InputError(_NO_END)
     # The stamp is that of the last note, but some files give the moment at which it ends.
     stop -= length_of(events[:first])
     last = sum(end * ratio <= stop + STAMP_ROUNDING for end in ends)

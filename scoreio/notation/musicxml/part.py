@@ -4,11 +4,10 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import lru_cache
 
-from scoreio.notation.hidden_notes import WRITTEN_OUT, written_out_ornaments
-from scoreio.notation.local_metre import LocalMetre
-from scoreio.notation.musicxml.tablature import Tablature
+from scoreio.errors import InputError
+from scoreio.notation.hidden_notes import without_ornaments
+from scoreio.notation.musicxml.pitch import Tablature, interval_of, written_pitch
 from scoreio.notation.musicxml.time import (
     Clock,
     crotchets_of,
@@ -16,32 +15,11 @@ from scoreio.notation.musicxml.time import (
     implied_division,
     metre_in,
 )
-from scoreio.notation.repeats import marks_in
-from scoreio.notation.sheet import (
-    MICROTONE,
-    ZERO,
-    Mark,
-    Measure,
-    Metre,
-    SheetNote,
-    UnreadableError,
-    decimal,
-    nearest_semitone,
-    numbers_in,
-    spelled,
-    steps_for,
-    whole,
-)
+from scoreio.notation.repeats import NAMED_MARKS, marks_in
+from scoreio.notation.sheet import MICROTONE, ZERO, LocalMetre, Mark, Measure, Metre, SheetNote
+from scoreio.notation.values import decimal, first_number, numbers_in, whole
 from scoreio.notation.xml_file import Element, text_of
 
-_SOUND_MARKS: dict[str, Mark] = {
-    "segno": "segno",
-    "coda": "coda",
-    "tocoda": "to coda",
-    "fine": "fine",
-    "dacapo": "da capo",
-    "dalsegno": "dal segno",
-}
 _EVERY_STAFF = 0
 _ORNAMENTED_IDS = (
     "note[notations/ornaments/* or notations/arpeggiate or preceding-sibling::note[1]/grace]/@id"
@@ -101,11 +79,10 @@ class PartReader:
         measure.metre = measure.metre or self._metre_of(1)
         for metre, music in by_metre.items():
             # What is not printed can fill a bar, but past the barline it only places a direction.
-            length = (
-                max(music.filled, min(music.skipped, metre.crotchets) if metre else music.skipped)
-                if music.skipped
-                else music.filled
+            skipped = music.skipped and min(
+                music.skipped, metre.crotchets if metre else music.skipped
             )
+            length = max(music.filled, skipped)
             if music.hidden_rest_end > length:
                 measure.assumed[_PAST_BARLINE] += 1
             self._local_metres[metre].add(measure, music.notes, length, metre)
@@ -156,7 +133,7 @@ class PartReader:
                 step = crotchets_of(child.findtext("duration"), self._division)
                 clock.jump(step if child.tag == "forward" else -step, self._division)
                 if child.tag == "forward":
-                    music = by_staff[[*numbers_in(child.findtext("staff")), staff][0]]
+                    music = by_staff[first_number(child.findtext("staff"), staff)]
                     music.skipped = max(music.skipped, clock.now)
             elif child.tag == "attributes":
                 self._read_attributes(child, measure)
@@ -225,7 +202,7 @@ class PartReader:
             pitch + semitones,
             morphetic + steps,
             self._staves.start + staff - 1,
-            _voice(fields["voice"].text) if "voice" in fields else 1,
+            first_number(fields["voice"].text, 1) if "voice" in fields else 1,
             note.get("id"),
             starts_tie="start" in ties or "continue" in ties,
             ends_tie="stop" in ties or "continue" in ties,
@@ -234,7 +211,7 @@ class PartReader:
     def _read_attributes(self, attributes: Element, measure: Measure) -> None:
         if (divisions := attributes.findtext("divisions")) is not None:
             if (count := decimal(divisions, "<divisions>")) <= 0:
-                raise UnreadableError(f"<divisions> is {divisions}")
+                raise InputError(f"<divisions> is {divisions}")
             self._division = 1 / count
         for time in attributes.iterfind("time"):
             self._read_time(time, measure)
@@ -242,14 +219,14 @@ class PartReader:
             self._clefs[whole(clef.get("number", "1"), "a clef's staff")] = clef.findtext("sign")
         for details in attributes.iterfind("staff-details"):
             for staff in self._staves_of(details):
-                with suppress(UnreadableError):  # the notes have pitches of their own
+                with suppress(InputError):  # the notes have pitches of their own
                     self._tablatures[staff].tune(details)
         for transpose in attributes.iterfind("transpose"):
             if "number" in transpose.attrib:
                 staff = whole(transpose.get("number"), "a transposition's staff")
-                self._transposition[staff] = _interval(transpose)
+                self._transposition[staff] = interval_of(transpose)
             else:
-                self._transposition = {_EVERY_STAFF: _interval(transpose)}
+                self._transposition = {_EVERY_STAFF: interval_of(transpose)}
         for sign in attributes.iterfind("measure-style/measure-repeat"):
             for staff in self._staves_of(sign.getparent()):
                 if sign.get("type") == "stop":
@@ -264,10 +241,10 @@ class PartReader:
     def _read_time(self, time: Element, measure: Measure) -> None:
         try:
             metre = metre_in(time)
-        except UnreadableError:  # such as the 0/0 of optical music recognition
+        except InputError:  # such as the 0/0 of optical music recognition
             metre = None
             measure.assumed[_NO_METRE] += 1
-        staff = [*numbers_in(time.get("number")), _EVERY_STAFF][0]
+        staff = first_number(time.get("number"), _EVERY_STAFF)
         if staff > 1:
             self._metres[staff] = metre
         else:  # The top staff's signature stands for the others until they state their own.
@@ -276,7 +253,7 @@ class PartReader:
     def _read_barline(self, barline: Element, measure: Measure) -> None:
         for repeat in barline.iterfind("repeat"):
             if repeat.get("direction") == "backward":
-                measure.plays = [*numbers_in(repeat.get("times")), 2][0]
+                measure.plays = first_number(repeat.get("times"), 2)
             elif barline.get("location") == "right":
                 self._opens_next = True
             else:
@@ -293,9 +270,8 @@ class PartReader:
 
 def _settle_hidden_notes(music: _Music, element: Element, measure: Measure) -> None:
     """Drop those that write out ornaments. The rest count as printed notes do."""
-    dropped = written_out_ornaments(music.notes, music.hidden, set(element.xpath(_ORNAMENTED_IDS)))
-    measure.assumed[WRITTEN_OUT] += len(dropped)
-    music.notes = [note for note in music.notes if note not in dropped]
+    ornamented = set(element.xpath(_ORNAMENTED_IDS))
+    music.notes = without_ornaments(music.notes, music.hidden, ornamented, measure.assumed)
     ends = [note.offset + note.duration for note in music.notes if note.id in music.hidden]
     music.filled = max([music.filled, *ends])
 
@@ -307,36 +283,12 @@ def _is_bar_rest(fields: dict[str, Element], duration: Fraction, metre: Metre | 
     return metre is not None and (is_semibreve or is_marked) and duration >= metre.crotchets
 
 
-@lru_cache(maxsize=1024)
-def written_pitch(step: str | None, octave: str | None, alter: str | None) -> tuple[int, int, bool]:
-    """MIDI and morphetic pitch, and whether they stand for a microtone."""
-    sharps = decimal(alter or "0", "a note's alteration")
-    letter, octaves = (step or "").strip(), whole(octave, "a note's octave", -1, 10)
-    return *spelled(letter, octaves, nearest_semitone(sharps)), sharps.denominator != 1
-
-
-@lru_cache(maxsize=256)
-def _voice(text: str | None) -> int:
-    return [*numbers_in(text), 1][0]
-
-
-def _interval(transpose: Element) -> tuple[int, int]:
-    def amount(tag: str, default: int) -> int:
-        return whole(transpose.findtext(tag) or str(default), f"<{tag}>", -127, 127)
-
-    semitones, octaves = amount("chromatic", 0), amount("octave-change", 0)
-    steps = amount("diatonic", steps_for(semitones))
-    if abs(steps - steps_for(semitones)) > 1:
-        steps = steps_for(semitones)
-    return semitones + 12 * octaves, steps + 7 * octaves
-
-
 def _marks(direction: Element) -> set[Mark]:
     played = {
-        _SOUND_MARKS[name]
+        NAMED_MARKS[name]
         for sound in direction.iter("sound")
         for name, value in sound.items()
-        if name in _SOUND_MARKS and value != "no"
+        if name in NAMED_MARKS and value != "no"
     }
-    signs = {_SOUND_MARKS[sign.tag] for sign in direction.iter("segno", "coda")}
+    signs = {NAMED_MARKS[sign.tag] for sign in direction.iter("segno", "coda")}
     return played or marks_in(text_of(direction.find("direction-type/words"))) or signs

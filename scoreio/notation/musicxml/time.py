@@ -4,10 +4,9 @@ from bisect import bisect_left, insort
 from fractions import Fraction
 from functools import lru_cache
 
-from scoreio.notation.sheet import (
-    ZERO,
-    Metre,
-    UnreadableError,
+from scoreio.errors import InputError
+from scoreio.notation.sheet import ZERO, Metre
+from scoreio.notation.values import (
     checked_duration,
     decimal,
     dotted,
@@ -66,7 +65,7 @@ def durations(
     shown = _shown_duration(note)
     if "duration" not in fields:
         if shown is None:
-            raise UnreadableError("a note has no duration")
+            raise InputError("a note has no duration")
         return shown, shown
     if shown is None:
         return stated, stated

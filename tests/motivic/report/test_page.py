@@ -12,7 +12,7 @@ from motivic.report import notebook_view, render
 from motivic.report.view import PALETTE
 from scoreio.analysis import Analysis
 from scoreio.build import make_score
-from scoreio.notation import read_notation
+from scoreio.notation.read import read_notation
 from scoreio.patterns import Patterns
 from tests.motivic.report.results import example, ids_of, result, rows
 from tests.scoreio.notation.scores import attributes, kern, measure, mei, musicxml, note, read

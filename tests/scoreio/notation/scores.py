@@ -3,7 +3,7 @@
 import re
 from fractions import Fraction
 
-from scoreio.notation import read_notation
+from scoreio.notation.read import read_notation
 from scoreio.spelling import note_name
 
 

@@ -3,8 +3,8 @@ import re
 import pytest
 
 from scoreio.errors import InputError, LimitError
-from scoreio.notation import read_notation
 from scoreio.notation.engraver import as_mei
+from scoreio.notation.read import read_notation
 from scoreio.notation.xml_file import XML_ID
 from tests.scoreio.notation.scores import kern, read, told
 

@@ -3,7 +3,8 @@ import zipfile
 import pytest
 
 from scoreio.errors import InputError, LimitError
-from scoreio.notation import read_notation, xml_file
+from scoreio.notation import xml_file
+from scoreio.notation.read import read_notation
 from tests.scoreio.notation.scores import musicxml, note, told
 
 SCORE = musicxml([note("C4", 1)])
