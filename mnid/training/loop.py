@@ -8,7 +8,7 @@ import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -89,7 +89,8 @@ def fit(
     )
     console = Console(stderr=True, quiet=not trainer.is_global_zero, soft_wrap=True)
     progress = Progress(console=console, transient=True)
-    module = _Module(network.train(), examples, collate, settings, validate, state, progress)
+    first = _Epoch(examples, collate, settings)
+    module = _Module(network.train(), first, validate, state, progress)
     with progress if console.is_terminal else nullcontext():
         _run(trainer, module, _resumable(state))
     if settings.keep == "best" and module.best:
@@ -154,22 +155,22 @@ def _resumable(state: Path) -> Path | None:
     return state
 
 
-@dataclass
+@dataclass(frozen=True)
 class _Epoch:
-    """One process's share of the batches of one epoch."""
+    """Process ``rank``'s share of the batches of epoch ``number``."""
 
     examples: Sequence[Any]
     collate: Collate
     settings: FitSettings
-    epoch: int
-    rank: int
-    processes: int
+    number: int = 0
+    rank: int = 0
+    processes: int = 1
 
     def __len__(self) -> int:
         return math.ceil(len(self.examples) / self.settings.batch_size)
 
     def __iter__(self) -> Iterator[Any]:
-        seed = [self.settings.seed, self.epoch]
+        seed = [self.settings.seed, self.number]
         order = np.random.default_rng(seed).permutation(len(self.examples))
         generator = np.random.default_rng([*seed, self.rank + 1])
         torch.manual_seed(generator.integers(2**63))
@@ -181,25 +182,17 @@ class _Epoch:
 
 class _Module(lightning.LightningModule):
     def __init__(
-        self,
-        network: Any,
-        examples: Sequence[Any],
-        collate: Collate,
-        settings: FitSettings,
-        validate: Validate | None,
-        state: Path,
-        progress: Progress,
+        self, network: Any, first: _Epoch, validate: Validate | None, state: Path, bar: Progress
     ) -> None:
         super().__init__()
-        self.network, self.examples, self.collate = network, examples, collate
-        self.settings, self.validate = settings, validate
-        self.state, self.progress = state, progress
+        self.network, self.first, self.settings = network, first, first.settings
+        self.validate, self.state, self.progress = validate, state, bar
         self.curves: list[dict[str, float]] = []
         self.best: dict[str, Tensor] = {}
 
     def train_dataloader(self) -> _Epoch:
-        place = len(self.curves), self.global_rank, self.trainer.world_size
-        return _Epoch(self.examples, self.collate, self.settings, *place)
+        rank, processes = self.global_rank, self.trainer.world_size
+        return replace(self.first, number=len(self.curves), rank=rank, processes=processes)
 
     def configure_optimizers(self) -> Any:
         settings = self.settings
@@ -212,7 +205,7 @@ class _Module(lightning.LightningModule):
         )
         if settings.schedule == "constant":
             return optimiser
-        steps = settings.epochs * len(self.train_dataloader())
+        steps = settings.epochs * len(self.first)
 
         def rate(step: int) -> float:
             return min((step + 1) / (WARM_UP * steps), (1 - step / steps) / (1 - WARM_UP), 1)
@@ -221,7 +214,7 @@ class _Module(lightning.LightningModule):
         return [optimiser], [{"scheduler": schedule, "interval": "step"}]
 
     def on_train_start(self) -> None:
-        steps = len(self.train_dataloader())
+        steps = len(self.first)
         total, done = self.settings.epochs * steps, len(self.curves) * steps
         self.task = self.progress.add_task("Training", total=total, completed=done)
         self.trainer.should_stop = self._out_of_patience()
@@ -238,7 +231,7 @@ class _Module(lightning.LightningModule):
 
     def on_train_epoch_end(self) -> None:
         """Save the state and the curves, and show the epoch's figures."""
-        self._add_curve_row()
+        self.finish_epoch()
         self.trainer.save_checkpoint(self.state, weights_only=False)
         rows = [[f"{value:.5g}" for value in row.values()] for row in self.curves]
         table = "".join(",".join(row) + "\n" for row in [list(self.curves[0]), *rows])
@@ -246,7 +239,7 @@ class _Module(lightning.LightningModule):
         figures = ", ".join(map(" ".join, zip(self.curves[0], rows[-1], strict=True)))
         self.progress.console.out(f"{self.state.parent}: {figures}", highlight=False)
 
-    def _add_curve_row(self) -> None:
+    def finish_epoch(self) -> None:
         """Add the epoch's row to the curves, and keep its weights if they are the best so far."""
         loss = float(self.trainer.strategy.reduce(torch.stack(self.losses).float().mean()))
         if not math.isfinite(loss):

@@ -36,7 +36,7 @@ def test_equals_four_layers_over_averaged_windows_and_the_median_of_each_note():
 
 
 def test_has_the_two_weight_arrays_of_the_original():
-    shapes = [tuple(weights.shape) for weights in MeloIdModel().build().parameters()]
+    shapes = [tuple(weights.shape) for weights in build_network(MeloIdModel()).parameters()]
     assert shapes == [(21, 1, 32, 16), (21, 21, 32, 16)]
 
 

@@ -5,7 +5,7 @@ from threading import Thread
 
 import pytest
 
-from pipelines.datasets import DATASETS, load_dataset
+from pipelines.datasets import DATASETS, STYLES, load_dataset
 from pipelines.datasets.downloads import Download, downloads, fetch
 from pipelines.datasets.location import facts
 from scoreio.errors import InputError
@@ -75,7 +75,9 @@ def test_a_file_that_the_server_lacks_gets_one_line(mirror, tmp_path):
     assert "choose from bps-motif" in refusal_of("data", "fetch", "bach", *options)
 
 
-def test_the_fetched_files_are_enough_to_load_every_dataset(mirror, tmp_path, shared, monkeypatch):
+def test_the_fetched_files_are_enough_to_load_the_published_sets(
+    mirror, tmp_path, shared, monkeypatch
+):
     monkeypatch.delenv("MOTIVIC_DATA", raising=False)
     address, publish = mirror
     names = ["bps-motif", "jku-pdd", "mozart"]
@@ -83,7 +85,7 @@ def test_the_fetched_files_are_enough_to_load_every_dataset(mirror, tmp_path, sh
         for name in download.files:
             publish(name, (shared / "data" / name).read_bytes())
     output_of("data", "fetch", *names, "--data-dir", tmp_path / "data", "--mirror", address)
-    pieces = [load_dataset(name, tmp_path / "data") for name in DATASETS]
+    pieces = [load_dataset(name, tmp_path / "data") for name in DATASETS if name not in STYLES]
     assert [sum(len(piece.truth) for piece in each) for each in pieces] == [263, 23, 26, 31, 0]
 
 
