@@ -26,6 +26,13 @@ class Metre(NamedTuple):
     def crotchets(self) -> Fraction:
         return Fraction(4 * self.numerator, self.denominator)
 
+    @property
+    def beat(self) -> Fraction:
+        """In crotchets; it is dotted in 6/8, 9/8 and 12/8."""
+        return Fraction(
+            12 if self.numerator > 3 and not self.numerator % 3 else 4, self.denominator
+        )
+
 
 class SheetNote(NamedTuple):
     """A note at sounding pitch. Times are in crotchets, from the start of its measure."""

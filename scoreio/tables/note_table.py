@@ -19,6 +19,7 @@ from scoreio.tables.columns import Columns, name_columns, with_doublings
 from scoreio.tables.times import TableTimes, times_of_table
 
 MAX_NOTES = 1_000_000
+MAX_ESTIMATED_NOTES = 300_000  # so that a method's refusal does not wait on long estimates
 MAX_STAVES = 1000
 
 _LEAST_VELOCITY = 16
@@ -98,6 +99,10 @@ def score_from_columns(columns: Columns, source: Path | None = None, title: str 
     if "tie" in columns:
         duration, assumed[UNSTOPPED] = _tied_durations(columns, times, pitch, staff_or_zero)
         times = times._replace(duration=duration)
+    bars = bars_of_table(columns, times, signatures)
+    if bars is None or staff is None:
+        way_out = "split the piece, or add staff and time_signature columns"
+        check_limit(len(pitch), MAX_ESTIMATED_NOTES, "notes without bars or staves", way_out)
     estimated = times.estimated
     morphetic = _morphetic(columns)
     if morphetic is not None and np.isnan(morphetic).any():
@@ -112,7 +117,7 @@ def score_from_columns(columns: Columns, source: Path | None = None, title: str 
         morphetic=morphetic,
         staff=staff,
         voice=None if staff is None else _voices(columns, staff),
-        bars=bars_of_table(columns, times, signatures),
+        bars=bars,
         staff_names=staff_names,
         estimated=estimated,
         title=title,

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from scoreio.errors import InputError
+from scoreio.errors import InputError, LimitError
 from scoreio.tables.note_table import score_from_table
 from tests.tables import bars_of, notes_of, waltz
 
@@ -152,3 +152,11 @@ def test_played_times_are_snapped_and_free_ones_refused():
 def test_bad_tables_are_refused(table, cause):
     with pytest.raises(InputError, match=f"the table: .*{cause}"):
         score_from_table(table)
+
+
+def test_a_table_too_long_to_estimate_is_read_once_it_gives_bars_and_staves(monkeypatch):
+    monkeypatch.setattr("scoreio.tables.note_table.MAX_ESTIMATED_NOTES", 2)
+    table = {"onset": [0, 1, 2], "pitch": [60, 62, 64], "duration": [1, 1, 1]}
+    with pytest.raises(LimitError, match="the table: it is past the limit of 2 notes without bars"):
+        score_from_table(table)
+    assert len(score_from_table(table | {"staff": [0] * 3, "time_signature": ["3/4"] * 3})) == 3

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from scoreio.errors import InputError, LimitError, check_limit
 from scoreio.files import MEGABYTE, read_text
+from scoreio.notation.hidden_notes import without_ornaments
 from scoreio.notation.kern.tokens import INSTRUMENTS, KernEvent, events_in, metre_in
 from scoreio.notation.sheet import (
     MAX_MEASURES,
@@ -161,9 +162,26 @@ class _Reader:
         names = [""] * len(staves)
         for track, staff in zip(self._tracks, staff_of, strict=True):
             names[staff] = track.name or track.instrument or names[staff]
-        for token in self._sounded:
-            self._measures[token.measure].notes += _notes(token, staff_of[token.track])
+        self._give_notes(staff_of)
         return Sheet(measures, names, title, notation, self._expanded(len(measures)))
+
+    def _give_notes(self, staff_of: list[int]) -> None:
+        hidden, ornamented = set(), set()
+        for events, measure, offset, track, layer, line, column in self._sounded:
+            voice = layer - track * _MAX_SPINES  # on a shared staff, the right one leads
+            for duration, pitch, place, starts_tie, ends_tie, is_hidden, is_ornamented in events:
+                if pitch:
+                    name = f"note-L{line}F{column}" + (f"S{place}" if place else "")
+                    where = staff_of[track], voice, name
+                    note = SheetNote(offset, duration, *pitch, *where, starts_tie, ends_tie)
+                    self._measures[measure].notes.append(note)
+                    if is_hidden:
+                        hidden.add(name)
+                    if is_ornamented:
+                        ornamented.add(name)
+        for each in self._measures if hidden else ():
+            if any(note.id in hidden for note in each.notes):
+                each.notes = without_ornaments(each.notes, hidden, ornamented, each.assumed)
 
     def _expanded(self, count: int) -> list[int] | None:
         stops = [start for _, start in self._labels[1:]] + [count]
@@ -319,23 +337,6 @@ class _Reader:
         if len(events) == 1:
             return [first.duration]
         return [first.duration, *(e.duration for e in events[1:] if e.duration != first.duration)]
-
-
-def _notes(token: _Sounded, staff: int) -> list[SheetNote]:
-    return [
-        SheetNote(
-            token.offset,
-            event.duration,
-            *event.pitch,
-            staff=staff,
-            voice=token.layer - token.track * _MAX_SPINES,  # on a shared staff, the right one leads
-            id=f"note-L{token.line}F{token.column}" + (f"S{event.place}" if event.place else ""),
-            starts_tie=event.starts_tie,
-            ends_tie=event.ends_tie,
-        )
-        for event in token.events
-        if event.pitch
-    ]
 
 
 def _describe(spine: _Spine, track: _Track, token: str) -> None:

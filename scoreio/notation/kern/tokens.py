@@ -11,6 +11,7 @@ from scoreio.notation.values import checked_duration, dotted, metre_of, spelled,
 
 _RHYTHM = re.compile(r"(\d+)(?:%(\d+))?")
 _LETTERS = re.compile(r"([a-gA-G])\1*")
+_ORNAMENTS = frozenset("TtMmWwS$O:")
 _METRE = re.compile(r"\*M([\d+]+)/(\d+)(?:%(\d+))?")
 
 INSTRUMENTS = {
@@ -48,6 +49,8 @@ class KernEvent(NamedTuple):
     place: int
     starts_tie: bool
     ends_tie: bool
+    is_hidden: bool
+    is_ornamented: bool
 
 
 @lru_cache(maxsize=16384)
@@ -75,6 +78,8 @@ def events_in(token: str) -> tuple[KernEvent, ...]:
                 place if len(parts) > 1 else 0,
                 starts_tie="[" in part or "_" in part,
                 ends_tie="]" in part or "_" in part,
+                is_hidden="yy" in part,
+                is_ornamented=not _ORNAMENTS.isdisjoint(part),
             )
         )
     return tuple(events)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
 
-from scoreio.notation.mei.layer import BAR_REPEATS, Event, Layer, events_in, fill_spaces
+from scoreio.notation.mei.layer import BAR_REPEATS, Event, Layer, events_in, fill_spaces, length_of
 from scoreio.notation.mei.markup import target_of
 from scoreio.notation.mei.staves import Sharps, Staff, Staves
 from scoreio.notation.mei.tuplets import Tuplets
@@ -64,6 +64,7 @@ class BarReader:
     def __init__(self, music: Element, staves: Staves) -> None:
         self._staves = staves
         self._tuplets = Tuplets(music)
+        self._running: dict[tuple[int, int], dict[Element, int]] = defaultdict(dict)
         self._layers: dict[tuple[int, int], Layer] = {}
         self._numbers: dict[int, list[int]] = {}
 
@@ -82,7 +83,8 @@ class BarReader:
             own = [span for span in spans if name in span.get("staff", name).split()]
             for voice in voices:
                 loose = _spans_for(voice, own, len(voices) == 1)
-                self._tuplets.apply(voice.events, loose, metre, measure.assumed)
+                running = self._running[staff.index, voice.number]
+                self._tuplets.apply(voice.events, loose, running, metre, measure.assumed)
             by_metre[metre] += voices
         for metre, voices in by_metre.items():
             layers = [voice.events for voice in voices]
@@ -131,7 +133,7 @@ def _spans_for(voice: _Voice, spans: list[Element], is_alone: bool) -> list[Elem
     if not spans or is_alone:
         return spans
     metre = voice.staff.metre
-    is_full = metre and sum(event.duration for event in voice.events) == metre.crotchets
+    is_full = metre and length_of(voice.events) == metre.crotchets
     return [
         span
         for span in spans

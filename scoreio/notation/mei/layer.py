@@ -98,8 +98,9 @@ def _repeated_length(sign: Element, staff: Staff) -> Fraction:
         raise InputError(f"<{sign.tag}> needs a time signature")
     if sign.tag == "halfmRpt":
         return metre.crotchets / 2
-    usual = "3" if metre.numerator > 3 and metre.numerator % 3 == 0 else "1"
-    return checked_duration(decimal(sign.get("beatdef", usual), "beatdef") * 4 / metre.denominator)
+    if "beatdef" not in sign.attrib:
+        return metre.beat
+    return checked_duration(decimal(sign.get("beatdef"), "beatdef") * 4 / metre.denominator)
 
 
 @lru_cache(maxsize=256)

@@ -39,6 +39,10 @@ def simplify(music: Element) -> None:
         _keep_main_text(ossia)
     etree.strip_tags(music, "ossia")
     _identify(music)
+    for line in music.iter("tupletSpan", "octave"):
+        if members := line.get("plist", "").split():
+            line.set("startid", line.get("startid", members[0]))
+            line.set("endid", line.get("endid", members[-1]))
 
 
 def target_of(element: Element, attribute: str) -> str:

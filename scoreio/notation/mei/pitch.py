@@ -29,6 +29,7 @@ class Pitches:
     def __init__(self) -> None:
         self._ties: dict[_Position, _Tie] = {}
         self._carried: dict[_Position, tuple[Sharps, Fraction]] = {}
+        self._implied: dict[Element, Sharps] = {}  # for when a sign repeats the note
         self._index = -1
 
     def of(self, bar: Bar) -> Iterator[tuple[BarNote, int, int]]:
@@ -56,6 +57,7 @@ class Pitches:
             sharps = printed if stated is None else stated
             if sharps is None and sounding == letter:
                 sharps = tie.sharps if tie else self._in_force(note, position, bar)
+                sharps = self._implied.setdefault(element, sharps)
             octaves = tie.octaves if tie else note.octaves
             if element.get("oct.ges"):
                 octaves = _octave(element.get("oct.ges")) - octave

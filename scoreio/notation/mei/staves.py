@@ -17,18 +17,9 @@ Sharps: TypeAlias = int | Fraction  # a Fraction is a microtone
 
 _SHARPS: dict[str, Sharps] = {"n": 0, "s": 1, "f": -1, "ss": 2, "x": 2, "ff": -2, "ns": 1, "nf": -1}
 _SHARPS |= {"xs": 3, "sx": 3, "ts": 3, "tf": -3}
-_QUARTER_TONES = {"1qs": 1, "3qs": 3, "1qf": -1, "3qf": -3, "nu": 1, "nd": -1, "su": 3, "sd": 1}
-_QUARTER_TONES |= {
-    "fu": -1,
-    "fd": -3,
-    "xu": 5,
-    "xd": 3,
-    "ffu": -3,
-    "ffd": -5,
-    "sori": 1,
-    "koron": -1,
-}
-_SHARPS |= {sign: Fraction(count, 2) for sign, count in _QUARTER_TONES.items()}
+_QUARTER_TONES = {1: "1qs nu sd sori", 3: "3qs su xd", 5: "xu"}
+_QUARTER_TONES |= {-1: "1qf nd fu koron", -3: "3qf fd ffu", -5: "ffd"}
+_SHARPS |= {sign: Fraction(n, 2) for n, signs in _QUARTER_TONES.items() for sign in signs.split()}
 # Turkish accidentals count in ninths of a tone.
 _COMMAS = {"ks": 1, "bs": 4, "kms": 5, "bms": 8, "kf": -1, "bf": -4, "kmf": -5, "bmf": -8}
 _SHARPS |= {sign: Fraction(2 * count, 9) for sign, count in _COMMAS.items()}

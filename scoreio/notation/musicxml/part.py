@@ -4,6 +4,7 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
+from itertools import pairwise
 
 from scoreio.errors import InputError
 from scoreio.notation.hidden_notes import without_ornaments
@@ -14,6 +15,7 @@ from scoreio.notation.musicxml.time import (
     durations,
     implied_division,
     metre_in,
+    repeated_beat,
 )
 from scoreio.notation.repeats import NAMED_MARKS, marks_in
 from scoreio.notation.sheet import MICROTONE, ZERO, LocalMetre, Mark, Measure, Metre, SheetNote
@@ -21,12 +23,14 @@ from scoreio.notation.values import decimal, first_number, numbers_in, whole
 from scoreio.notation.xml_file import Element, text_of
 
 _EVERY_STAFF = 0
+_LONGEST_BAR_OF_BEATS = 32  # crotchets
 _ORNAMENTED_IDS = (
     "note[notations/ornaments/* or notations/arpeggiate or preceding-sibling::note[1]/grace]/@id"
 )
 
 _PAST_BARLINE = "A hidden rest that runs past the barline was given no time"
 _REPEATED = "An empty bar under a repeat sign was given the notes that it repeats"
+_REPEATED_BEAT = "An empty beat under a repeat sign was given the notes that it repeats"
 _NO_METRE = "A time signature that makes no sense was passed over"
 
 
@@ -56,6 +60,8 @@ class PartReader:
         self._clefs: dict[int, str | None] = {}
         self._tablatures: dict[int, Tablature] = defaultdict(Tablature)
         self._repeat_lengths: dict[int, int] = {}
+        # For each staff, where in this measure a beat's repeat starts, and its length; 0 ends it.
+        self._beat_repeats: dict[int, dict[Fraction, Fraction]] = defaultdict(dict)
         self._earlier: list[dict[Metre | None, _Music]] = []
         self._endings: frozenset[int] = frozenset()
         self._opens_next = False
@@ -75,6 +81,8 @@ class PartReader:
                 _settle_hidden_notes(music, element, measure)
         if self._repeat_lengths:
             self._repeat_earlier(by_metre, measure)
+        for staff in self._beat_repeats:
+            self._repeat_beats(staff, by_metre, measure)
         self._earlier.append(by_metre)
         measure.metre = measure.metre or self._metre_of(1)
         for metre, music in by_metre.items():
@@ -136,7 +144,7 @@ class PartReader:
                     music = by_staff[first_number(child.findtext("staff"), staff)]
                     music.skipped = max(music.skipped, clock.now)
             elif child.tag == "attributes":
-                self._read_attributes(child, measure)
+                self._read_attributes(child, measure, clock.now)
             elif child.tag == "barline":
                 self._read_barline(child, measure)
             elif child.tag in ("direction", "sound"):
@@ -171,6 +179,37 @@ class PartReader:
                 music.notes += copied
                 music.filled = max(music.filled, source.filled)
                 measure.assumed[_REPEATED] += bool(copied)
+
+    def _repeat_beats(
+        self, staff: int, by_metre: dict[Metre | None, _Music], measure: Measure
+    ) -> None:
+        """Like a bar, a beat is repeated only where the file writes no notes under the sign."""
+        metre, row = self._metre_of(staff), self._staves[staff - 1]
+        changes = sorted(self._beat_repeats[staff].items())
+        self._beat_repeats[staff] = {ZERO: changes[-1][1]}
+        if metre is None or metre.crotchets > _LONGEST_BAR_OF_BEATS:
+            return
+        music = by_metre.setdefault(metre, _Music())
+        before = self._earlier[-1].get(metre, _Music()).notes if self._earlier else []
+        own = [
+            note._replace(offset=note.offset - metre.crotchets)
+            for note in before
+            if note.staff == row
+        ]
+        own += [note for note in music.notes if note.staff == row]
+        barline = min(max(music.filled, music.skipped) or metre.crotchets, metre.crotchets)
+        for (start, beat), (stop, _) in pairwise([*changes, (barline, ZERO)]):
+            while beat and start + beat <= min(stop, barline):
+                if not any(start < n.offset + n.duration and n.offset < start + beat for n in own):
+                    copied = [
+                        n._replace(offset=n.offset + beat)
+                        for n in own
+                        if start - beat <= n.offset < start
+                    ]
+                    own += copied
+                    music.notes += copied
+                    measure.assumed[_REPEATED_BEAT] += bool(copied)
+                start += beat
 
     def _pitched(
         self,
@@ -208,7 +247,7 @@ class PartReader:
             ends_tie="stop" in ties or "continue" in ties,
         )
 
-    def _read_attributes(self, attributes: Element, measure: Measure) -> None:
+    def _read_attributes(self, attributes: Element, measure: Measure, now: Fraction) -> None:
         if (divisions := attributes.findtext("divisions")) is not None:
             if (count := decimal(divisions, "<divisions>")) <= 0:
                 raise InputError(f"<divisions> is {divisions}")
@@ -233,6 +272,9 @@ class PartReader:
                     self._repeat_lengths.pop(staff, None)
                 else:
                     self._repeat_lengths[staff] = max([1, *numbers_in(sign.text)])
+        for sign in attributes.iterfind("measure-style/beat-repeat"):
+            for staff in self._staves_of(sign.getparent()):
+                self._beat_repeats[staff][now] = repeated_beat(sign, self._metre_of(staff))
 
     def _staves_of(self, element: Element) -> list[int]:
         named = numbers_in(element.get("number"))

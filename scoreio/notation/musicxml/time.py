@@ -104,3 +104,12 @@ def metre_in(time: Element) -> Metre | None:
     figures = zip(time.iterfind("beats"), time.iterfind("beat-type"), strict=False)
     metres = [metre_of(count.text, unit.text) for count, unit in figures if count.text]
     return summed(metres) if metres else None
+
+
+def repeated_beat(sign: Element, metre: Metre | None) -> Fraction:
+    """How much a <beat-repeat> repeats: what it states, or else a beat. 0 where it stops."""
+    if sign.get("type") == "stop" or metre is None:
+        return ZERO
+    stated = _TYPE_CROTCHETS.get(sign.findtext("slash-type"))
+    beat = dotted(stated, len(sign.findall("slash-dot"))) if stated else metre.beat
+    return max(beat, Fraction(1, 4))
