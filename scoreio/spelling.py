@@ -1,4 +1,4 @@
-"""Note spelling: its estimate from MIDI pitch, and the names of notes and intervals."""
+"""Note spelling: its estimate from MIDI pitch, and the names of notes."""
 
 import numpy as np
 
@@ -56,24 +56,6 @@ def note_name(pitch: int, morphetic: int, *, octave: bool = True) -> str:
     if abs(sharps) > 2:  # the file's spelling does not belong to this pitch
         return note_name(pitch, estimate_morphetic(np.array([pitch]))[0], octave=octave)
     return f"{LETTERS[step]}{'#' * sharps}{'b' * -sharps}{octaves + 4 if octave else ''}"
-
-
-def interval_name(semitones: int, steps: int) -> str:
-    """Such as "perfect 5th" or "octave", whichever way it goes. ``steps`` is morphetic."""
-    if (steps, semitones) < (0, 0):
-        semitones, steps = -semitones, -steps
-    octaves, step = divmod(int(steps), 7)
-    excess = int(semitones) - 12 * octaves - NATURAL_SEMITONES[step]
-    if step in (0, 3, 4):
-        quality = {-1: "diminished", 0: "perfect", 1: "augmented"}.get(excess)
-    else:
-        quality = {-2: "diminished", -1: "minor", 0: "major", 1: "augmented"}.get(excess)
-    if quality is None:
-        return f"{abs(semitones)}-semitone interval"
-    if step:
-        return f"{quality} {ordinal(steps + 1)}"
-    size = {0: "unison", 1: "octave", 2: "double octave"}.get(octaves, ordinal(steps + 1))
-    return size if quality == "perfect" else f"{quality} {size}"
 
 
 def ordinal(number: int) -> str:

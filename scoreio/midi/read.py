@@ -4,25 +4,30 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from miditoolkit import Instrument, TimeSignature
+from miditoolkit import Instrument
 
 from scoreio.arrays import Ints
-from scoreio.build import make_score, noting
+from scoreio.build import make_score, noting, sentence
 from scoreio.errors import InputError, check_limit, located
 from scoreio.estimators.metre import bars_from_signatures
 from scoreio.estimators.quantise import RELEASED, SNAPPED
-from scoreio.midi.file import ScoreMidi, parse_midi
+from scoreio.files import MEGABYTE, read_bytes
+from scoreio.midi.events import MidiEvents
 from scoreio.midi.timing import score_time
 from scoreio.score import Score
 from scoreio.tables.note_table import MAX_STAVES
 
+MAX_BYTES = 4 * MEGABYTE
 MAX_PAUSE = 10_000  # crotchets between one note's start or end and the next
 
 _SHORTEST_BEAT = 64
+_DRUMS = "A note on channel 10 was taken for a drum and left out"
+_UNCOUNTED = "A track that the file's header does not count was read"
 _UNRELEASED = "A note that is never released was held until it is struck again or its track ends"
 
 # General MIDI's names for the programs that scores use, counted from 0.
@@ -76,19 +81,21 @@ def _parts_of(instruments: Sequence[Instrument]) -> list[_Part]:
 
 
 def _track_name(instrument: Instrument) -> str:
-    text = instrument.name.encode("latin-1").decode(errors="replace")
-    return " ".join("".join(each if each.isprintable() else " " for each in text).split())
+    return " ".join(
+        "".join(each if each.isprintable() else " " for each in instrument.name).split()
+    )
 
 
 def read_midi(path: Path) -> Score:
     """Read every note outside the drum channel. Tempo and pedals play no part."""
     with located(path):
-        return _score_of(parse_midi(path), path)
+        return _score_of(MidiEvents(read_bytes(path, MAX_BYTES)), path)
 
 
-def _score_of(midi: ScoreMidi, path: Path) -> Score:
-    resolution = midi.ticks_per_beat
-    instruments = [each for each in midi.instruments if each.notes]
+def _score_of(midi: MidiEvents, path: Path) -> Score:
+    resolution, instruments = midi.resolution, midi.instruments()
+    if not instruments:
+        raise InputError(f"there are no notes{' but drums' if midi.drum_notes else ''}")
     check_limit(len(instruments), MAX_STAVES, "parts", "merge some tracks")
     times = sorted(time for each in instruments for n in each.notes for time in (n.start, n.end))
     pause = max(later - time for time, later in zip([0, *times], times, strict=False))
@@ -108,12 +115,13 @@ def _score_of(midi: ScoreMidi, path: Path) -> Score:
     }
     signatures = [
         (tick * scale, *metre)
-        for tick, *metre in _signatures(midi.time_signature_changes, resolution, times[-1])
+        for tick, *metre in _signatures(midi.signatures, resolution, times[-1])
     ]
     needed = [n for tick, top, bottom in signatures for n in (tick, 4 * ticks * top // bottom)]
     unit = math.gcd(ticks, int(np.gcd.reduce(onset)), int(np.gcd.reduce(duration)), *needed)
     onset, duration, ticks = onset // unit, duration // unit, ticks // unit
     bars = [(tick // unit, top, bottom) for tick, top, bottom in signatures]
+    counts = {_DRUMS: midi.drum_notes, _UNCOUNTED: midi.uncounted_tracks}
     score = make_score(
         onset,
         duration,
@@ -123,7 +131,7 @@ def _score_of(midi: ScoreMidi, path: Path) -> Score:
         bars=bars_from_signatures(bars, onset, duration, ticks) if bars else None,
         estimated=frozenset({"onsets"} if snapped else ()),
         source=path,
-        assumed=midi.assumed,
+        assumed=tuple(sentence(words, count) for words, count in counts.items() if count),
     )
     score = noting(score, {words: onsets // unit for words, onsets in assumed.items()})
     names = tuple(part.name for part in parts)
@@ -132,7 +140,7 @@ def _score_of(midi: ScoreMidi, path: Path) -> Score:
 
 
 def _signatures(
-    changes: Sequence[TimeSignature], resolution: int, end: int
+    changes: Sequence[tuple[int, int, int]], resolution: int, end: int
 ) -> list[tuple[int, int, int]]:
     """The score's (tick, numerator, denominator), without the short bars that exporters make.
 
@@ -140,9 +148,9 @@ def _signatures(
     repeat sign divides.
     """
     latest = {
-        each.time: (each.time, each.numerator, each.denominator)
-        for each in changes
-        if each.numerator and each.denominator <= _SHORTEST_BEAT and each.time < end
+        tick: (tick, top, bottom)
+        for tick, top, bottom in sorted(changes, key=itemgetter(0))
+        if top and bottom <= _SHORTEST_BEAT and tick < end
     }
     stated, ticks = list(latest.values()), [*latest, end]
     lengths = [Fraction(4 * resolution * top, bottom) for _, top, bottom in stated]

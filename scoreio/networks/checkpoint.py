@@ -102,8 +102,8 @@ def read_checkpoint(path: Path, kind: str | None = None) -> Checkpoint:
     except (OSError, TypeError, safetensors.SafetensorError, msgspec.DecodeError) as error:
         raise InputError(f"{path}: damaged, or not a safetensors checkpoint ({error})") from error
     # Version 1's checksum leaves out the header.
-    checksum = fields.pop("sha256" if version > 1 else "tensors_sha256", None)
-    if checksum != _digest(arrays, fields if version > 1 else None):
+    checksum = fields.pop("sha256" if header.version > 1 else "tensors_sha256", None)
+    if checksum != _digest(arrays, fields if header.version > 1 else None):
         raise InputError(f"{path}: damaged: the weights do not match their checksum")
     checkpoint = Checkpoint(path, header, arrays, file_sha256(path))
     checkpoint.require(kind)

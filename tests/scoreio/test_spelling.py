@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from scoreio.spelling import complete_morphetic, estimate_morphetic, interval_name, note_name
+from scoreio.spelling import complete_morphetic, estimate_morphetic, note_name
 
 
 @pytest.mark.parametrize(
@@ -33,19 +33,3 @@ def test_note_names():
     assert [note_name(60, 59), note_name(59, 60), note_name(67, 63)] == ["B#3", "Cb4", "F##4"]
     assert note_name(70, 66, octave=False) == "Bb"
     assert note_name(60, 23) == "C4"
-
-
-@pytest.mark.parametrize(
-    ("semitones", "steps", "name"),
-    [
-        (7, 4, "perfect 5th"),
-        (-3, -2, "minor 3rd"),
-        (6, 3, "augmented 4th"),
-        (-12, -7, "octave"),
-        (-1, 0, "augmented unison"),
-        (17, 10, "perfect 11th"),
-        (5, 1, "5-semitone interval"),
-    ],
-)
-def test_interval_names(semitones, steps, name):
-    assert interval_name(semitones, steps) == name

@@ -168,12 +168,12 @@ class _Reader:
     def _give_notes(self, staff_of: list[int]) -> None:
         hidden, ornamented = set(), set()
         for events, measure, offset, track, layer, line, column in self._sounded:
+            staff = staff_of[track]
             voice = layer - track * _MAX_SPINES  # on a shared staff, the right one leads
-            for duration, pitch, place, starts_tie, ends_tie, is_hidden, is_ornamented in events:
+            for duration, pitch, place, starts, ends, is_hidden, is_ornamented in events:
                 if pitch:
                     name = f"note-L{line}F{column}" + (f"S{place}" if place else "")
-                    where = staff_of[track], voice, name
-                    note = SheetNote(offset, duration, *pitch, *where, starts_tie, ends_tie)
+                    note = SheetNote(offset, duration, *pitch, staff, voice, name, starts, ends)
                     self._measures[measure].notes.append(note)
                     if is_hidden:
                         hidden.add(name)
