@@ -4,7 +4,7 @@ import numpy as np
 
 from scoreio.arrays import Ints
 from scoreio.errors import InputError
-from scoreio.exact_time import Crotchets
+from scoreio.estimators.exact_time import Crotchets
 
 SNAPPED_TICKS = 48  # to the crotchet
 SNAPPED = "A played onset was moved to the nearest division of the beat"

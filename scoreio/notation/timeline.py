@@ -14,8 +14,8 @@ import numpy as np
 from scoreio.bars import Bars
 from scoreio.build import make_score, noting, sentence, voice_ranks
 from scoreio.errors import InputError, LimitError, check_limit
+from scoreio.estimators.exact_time import ROUNDED, finer_grid, nearest_tick
 from scoreio.estimators.metre import signature_of
-from scoreio.exact_time import ROUNDED, finer_grid, nearest_tick
 from scoreio.notation.sheet import MAX_NOTES, Measure, Metre, Sheet
 from scoreio.notation.ties import UNSTOPPED, merge_ties
 from scoreio.score import Score

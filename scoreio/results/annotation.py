@@ -12,7 +12,7 @@ from scoreio.analysis import Analysis
 from scoreio.arrays import Ints, offsets_of
 from scoreio.build import make_score
 from scoreio.errors import InputError
-from scoreio.exact_time import MAX_CROTCHETS, Crotchets, to_ticks
+from scoreio.estimators.exact_time import MAX_CROTCHETS, Crotchets, to_ticks
 from scoreio.patterns import Details, Patterns
 from scoreio.score import Score
 from scoreio.tables.note_table import check_note_count

@@ -8,8 +8,8 @@ from itertools import pairwise
 import numpy as np
 
 from scoreio.analysis import Analysis
+from scoreio.estimators.exact_time import decimal_text
 from scoreio.estimators.metre import bar_and_beat
-from scoreio.exact_time import decimal_text
 from scoreio.files import spreadsheet_text
 from scoreio.patterns import Details
 from scoreio.results import outline

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from scoreio.errors import InputError, check_limit, located
-from scoreio.exact_time import decimal_text
+from scoreio.estimators.exact_time import decimal_text
 from scoreio.files import MEGABYTE, read_text, spreadsheet_text
 from scoreio.score import NO_VOICE, Score
 from scoreio.tables.columns import Columns, doubling_cells, match_headings, name_columns

@@ -6,6 +6,7 @@ import numpy as np
 
 from scoreio.arrays import Ints
 from scoreio.errors import InputError
+from scoreio.estimators.exact_time import ROUNDED, to_ticks_with_rounding
 from scoreio.estimators.quantise import (
     RELEASED,
     SNAPPED,
@@ -13,7 +14,6 @@ from scoreio.estimators.quantise import (
     snap_onsets,
     written_durations,
 )
-from scoreio.exact_time import ROUNDED, to_ticks_with_rounding
 from scoreio.score import Estimate
 from scoreio.tables.columns import Columns
 

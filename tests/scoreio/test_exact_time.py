@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scoreio.errors import InputError, LimitError
-from scoreio.exact_time import MAX_TICKS_PER_CROTCHET, decimal_text, to_ticks
+from scoreio.estimators.exact_time import MAX_TICKS_PER_CROTCHET, decimal_text, to_ticks
 
 
 def fractions_of(*columns):

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Raw, Struct
 
-from scoreio.exact_time import MAX_CROTCHETS, MAX_TICKS_PER_CROTCHET
+from scoreio.estimators.exact_time import MAX_CROTCHETS, MAX_TICKS_PER_CROTCHET
 from scoreio.patterns import Level
 from scoreio.score import NO_VOICE, Estimate
 from scoreio.tables.note_table import MAX_NOTES, MAX_STAVES

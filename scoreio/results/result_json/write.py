@@ -9,8 +9,8 @@ import numpy as np
 
 from scoreio.analysis import Analysis
 from scoreio.arrays import Ints
+from scoreio.estimators.exact_time import decimal_text
 from scoreio.estimators.metre import bar_and_beat
-from scoreio.exact_time import decimal_text
 from scoreio.patterns import Exemplar, PatternSet
 from scoreio.results import outline
 from scoreio.results.listing import Texts, join_nested, numbered_blocks, texts
