@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from mnid.protocol import NoteFilter
 from motivic.motifs import Motif, Occurrence
-from motivic.result import Result
+from motivic.result import Result, reopen
 from pipelines.discovery import Pipeline
 from pipelines.execution.workers import Workers
 from pipelines.execution.written import digest_of
@@ -15,7 +15,6 @@ from pipelines.inputs import Reading, Repeats
 from pipelines.recipe import Recipe, parse_levels
 from rpd.protocol import Method
 from scoreio.analysis import Analysis
-from scoreio.load import load_analysis
 from scoreio.results.annotation import on_common_score
 from scoreio.score import Score
 from scoreio.tables.note_table import score_from_table
@@ -140,7 +139,7 @@ def find(
 
 def load_result(path: FilePath, score: FilePath | Score | Any = None) -> Result:
     """Open a saved result or an annotation (JSON or MIREX text), on ``score`` if that is given."""
-    analysis = load_analysis(Path(path), None if score is None else load(score))
+    analysis = reopen(Path(path), None if score is None else load(score))
     return Result(analysis, digest_of(Path(path)))
 
 

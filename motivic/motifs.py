@@ -125,14 +125,14 @@ class Occurrence:
         """The names of the parts of its `staves`."""
         return tuple(dict.fromkeys(filter(None, (self.score.staff_names[s] for s in self.staves))))
 
-    def names(self) -> str:
+    def names(self, most: int = NAMED_ONSETS) -> str:
         """The opening notes by name, with chords joined: "G4 G4 C4+Eb4"."""
         chords = [
             "+".join(note.name for note in notes)
             for _, notes in groupby(self.notes, lambda note: note.onset)
         ]
-        rest = [f"... ({len(self)} notes)"] if len(chords) > NAMED_ONSETS else []
-        return " ".join(chords[:NAMED_ONSETS] + rest)
+        rest = [f"... ({len(self)} notes)"] if len(chords) > most else []
+        return " ".join(chords[:most] + rest)
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -14,9 +15,27 @@ from motivic.tables.terminal import as_text
 from pipelines.execution.written import digest_of, written_beside
 from scoreio.analysis import Analysis
 from scoreio.arrays import Floats
+from scoreio.errors import ParameterError
 from scoreio.files import write_whole
-from scoreio.patterns import Encoding
+from scoreio.load import load_analysis
+from scoreio.patterns import Encoding, Exemplar, Patterns
 from scoreio.score import Score
+
+
+def reopen(path: Path, score: Score | None) -> Analysis:
+    """A saved result or an annotation. Version 1 kept a typed query only in its settings."""
+    analysis = load_analysis(path, score)
+    text, patterns = analysis.settings.get("query"), analysis.patterns
+    if isinstance(text, str) and len(patterns.details) == 1 and not patterns.details[0].query:
+        from rpd.search.query import Query
+        from rpd.search.typed import parse_query
+
+        with suppress(ParameterError):
+            if isinstance(query := parse_query(text), Query):
+                typed = Exemplar(query.score, query.rows, query.timed)
+                details = replace(patterns.details[0], query=typed)
+                return replace(analysis, patterns=Patterns.from_lists(patterns, [details]))
+    return analysis
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -66,7 +66,7 @@ class LearnedMethod:
             motifs, probability = self._motifs(score, note_filter)
             parts.append(motifs)
         if set(levels) - {"motif"}:
-            parts.append(discover_levels(score, levels))
+            parts.append(_completed(score, discover_levels(score, levels)))
         details = [each for part in parts for each in part.details]
         return without_doublings(score, Patterns.from_lists(chain(*parts), details)), probability
 
@@ -89,6 +89,15 @@ class LearnedMethod:
             for motif in (ranked[: self.top] if self.top else usual)
         ]
         return with_inner_voices(score, shown, taken), probability
+
+
+def _completed(score: Score, patterns: Patterns) -> Patterns:
+    """Themes and sections with the strict copies of their distinctive prototypes."""
+    plain = [
+        PlainMotif(occurrences, details.prototype, details.confidence or 0, details.level)
+        for occurrences, details in zip(patterns, patterns.details, strict=True)
+    ]
+    return with_inner_voices(score, plain, np.ones(len(score), bool))
 
 
 def _under_filter(

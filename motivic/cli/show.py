@@ -35,17 +35,18 @@ def show(
     """Draw saved results or annotations on their score, one above the other."""
     from motivic import report
     from motivic.output import write_all
+    from motivic.result import reopen
     from motivic.tables.terminal import say_assumed
     from pipelines.execution.outputs import check_outputs
     from pipelines.execution.written import check_replaceable
-    from scoreio.load import load_analysis, load_score
+    from scoreio.load import load_score
 
     check_outputs(outputs, [score, *results])
     check_replaceable(() if force else outputs)
     loaded = load_score(score, repeats=repeats)
     for output in outputs:
         report.check_output(loaded, output.suffix.lower(), len(results))
-    analyses = [load_analysis(result, loaded) for result in results]
+    analyses = [reopen(result, loaded) for result in results]
     names = [result.name for result in results]
     if len(set(names)) < len(names):
         names = [str(result) for result in results]

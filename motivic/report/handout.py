@@ -1,6 +1,7 @@
 """An SVG handout: engraved examples of each pattern, or the chosen bars with all of them."""
 
-from dataclasses import dataclass, field
+import textwrap
+from dataclasses import dataclass, field, replace
 
 from motivic.report.coloured_mei import mark_up
 from motivic.report.engraving import Source
@@ -18,6 +19,7 @@ EXAMPLE_BARS = 8
 # In hundredths of a millimetre, as verovio draws; the page prints at three quarters of that.
 _WIDTH = 24_000
 _GUTTER = 600
+_LETTERS = 130  # of a caption, across the page
 _LINE = {"title": 1_000, "heading": 1_100, "caption": 520}
 
 
@@ -107,8 +109,9 @@ def _placed(rows: list[_Row]) -> tuple[list[tuple[int, int, _Text | System]], in
         for column, cell in enumerate(row):
             x, y = _GUTTER // 2 + column * _WIDTH // len(row), top
             if cell.text:
-                y += _LINE[cell.text.style]
-                placed.append((x, y, cell.text))
+                for line in textwrap.wrap(cell.text.words, _LETTERS // len(row)):
+                    y += _LINE[cell.text.style]
+                    placed.append((x, y, replace(cell.text, words=line)))
             y += _GUTTER // 4 * bool(cell.systems)
             for system in cell.systems:
                 placed.append((x, y, system))

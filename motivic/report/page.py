@@ -141,6 +141,7 @@ def _pattern_data(shown: Shown) -> dict[str, Any]:
             {
                 "notes": each.written.tolist(),
                 "differing": each.differing.tolist(),
+                "closeness": each.occurrence.closeness,
                 "label": shown.motif.variant_of(each.occurrence).label,
                 "anchor": each.anchor,
                 "text": f"{each.place} \N{MIDDLE DOT} {shown.description(each)}",

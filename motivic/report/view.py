@@ -58,11 +58,8 @@ class Shown:
         return drawn if len(self.motif.variants) > 1 else []
 
     def description(self, statement: Statement) -> str:
-        """Such as "inverted (0.92)", with the closeness."""
         occurrence = statement.occurrence
-        if self.motif.is_model(occurrence):
-            return "prototype"
-        return f"{occurrence.relation} ({occurrence.closeness:.2f})"
+        return "prototype" if self.motif.is_model(occurrence) else occurrence.relation
 
 
 @dataclass(frozen=True, eq=False)

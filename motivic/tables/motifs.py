@@ -15,6 +15,7 @@ LISTED_MOTIFS = 20
 LISTED_OCCURRENCES = 12
 LISTED_MATCHES = 40
 LISTED_FORMS = 4
+VARIANT_ONSETS = 6
 _ALWAYS_LISTED = ("inverted", "augmented", "diminished", "retrograde")
 
 
@@ -93,7 +94,8 @@ def _notes(motif: Motif) -> str:
     """The prototype and what it derives from; then the size and model of each other variant."""
     lines = [motif.prototype.names(), *(f"= {each}" for each in motif.related)]
     for variant in motif.variants[1:]:
-        lines.append(f"{variant.label} ({len(variant.occurrences):,}): {variant.model.names()}")
+        opening = variant.model.names(VARIANT_ONSETS).partition(" (")[0]
+        lines.append(f"{variant.label} ({len(variant.occurrences):,}): {opening}")
     return "\n".join(lines)
 
 

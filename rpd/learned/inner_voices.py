@@ -8,7 +8,7 @@ import numpy as np
 from rpd.melody.copies import is_distinctive, strict_copies
 from scoreio.arrays import Ints, Mask
 from scoreio.lines import Lines
-from scoreio.patterns import Details, Patterns
+from scoreio.patterns import Details, Level, Patterns
 from scoreio.score import Score
 from scoreio.voices import voice_lines
 
@@ -19,9 +19,10 @@ _FEWEST_NOTES = 5
 class PlainMotif(NamedTuple):
     """Occurrences as rising rows of a score, and the index of the one that stands for them."""
 
-    occurrences: Sequence[Ints]
+    occurrences: Sequence[np.ndarray]
     prototype: int
     confidence: float
+    level: Level = "motif"
 
 
 def with_inner_voices(score: Score, motifs: Sequence[PlainMotif], taken: Mask) -> Patterns:
@@ -37,7 +38,7 @@ def with_inner_voices(score: Score, motifs: Sequence[PlainMotif], taken: Mask) -
         occurrences = [*motif.occurrences, *_unlisted_copies(voices, motif, taken)]
         taken[np.concatenate(occurrences)] = True
         patterns.append(occurrences)
-        details.append(Details("motif", round(motif.confidence, 3), motif.prototype))
+        details.append(Details(motif.level, round(motif.confidence, 3), motif.prototype))
     return Patterns.from_lists(patterns, details)
 
 

@@ -25,7 +25,7 @@ _MOST_RESCALING = 4
 _FIDELITY_POWER = 0.8
 _INVERTING, _RESCALING = 0.9, 0.85
 # So many intervals in a row tell which way up a melody is, unless the rest fits much worse.
-_TELLING_RUN, _MUCH_POORER = 5, 0.6
+_TELLING_RUN, _RUN_REACH, _MUCH_POORER = 5, 64, 0.6
 # How much a note that the chain passes counts towards its melody's length.
 _ORNAMENT, _LEFT_OUT = 0.1, 0.5
 # The share of closeness that is lost if only the top lines agree.
@@ -169,7 +169,7 @@ def _freely(
 ) -> tuple[float, Transform, Ints]:
     """The closeness of a varied melody, the best transform of it, and each note's partner."""
     other = _other_speed(model.onset, copy.onset, plain) if timed else plain
-    best, best_transform, best_partner, best_run = -1.0, plain, np.empty(0, np.int64), 0
+    best, best_transform, best_partner = -1.0, plain, np.empty(0, np.int64)
     for direction in (1, -1):
         for is_rescaled in range(1 if other == plain else 2):
             most = BEST_VARIED * _INVERTING ** (direction < 0) * _RESCALING**is_rescaled
@@ -180,10 +180,11 @@ def _freely(
             heard = _heard(model, transform)
             partner, gain = align(heard, _stretched(copy, transform), timed)
             grade = most * _likeness(partner, gain, len(model.onset))
-            run = _longest_run(heard, copy, partner)
-            is_telling = direction != best_transform.direction and best_run < run >= _TELLING_RUN
-            if grade > best * (_MUCH_POORER if is_telling else 1):
-                best, best_transform, best_partner, best_run = grade, transform, partner, run
+            is_rival = direction != best_transform.direction and grade > _MUCH_POORER * best
+            if grade > best or (
+                is_rival and _longest_run(model, copy) < _longest_run(heard, copy) >= _TELLING_RUN
+            ):
+                best, best_transform, best_partner = max(grade, best), transform, partner
     if best < _RETROGRADE and _is_retrograde(model.pitch, copy.pitch):
         return _RETROGRADE, plain, np.arange(len(copy.onset))[::-1].copy()
     return best, best_transform, best_partner
@@ -205,14 +206,15 @@ def _likeness(partner: Ints, gain: float, olds: int) -> float:
 
 
 @inner
-def _longest_run(model: NoteArrays, copy: NoteArrays, partner: Ints) -> int:
-    """The most successive intervals that are kept."""
-    run = longest = 0
-    for note in range(1, len(partner)):
-        first, last = Pair(partner[note - 1], note - 1), Pair(partner[note], note)
-        is_kept = 0 <= first.old == last.old - 1 and is_same_size(model, copy, first, last)
-        run = run + 1 if is_kept else 0
-        longest = max(longest, run)
+def _longest_run(model: NoteArrays, copy: NoteArrays) -> int:
+    """The most successive intervals that the two have in common, among their first notes."""
+    olds, news, longest = min(len(model.pitch), _RUN_REACH), min(len(copy.pitch), _RUN_REACH), 0
+    for lag in range(_TELLING_RUN + 1 - olds, news - _TELLING_RUN):
+        run = 0
+        for old in range(max(1, 1 - lag), min(olds, news - lag)):
+            first, last = Pair(old - 1, old + lag - 1), Pair(old, old + lag)
+            run = run + 1 if is_same_size(model, copy, first, last) else 0
+            longest = max(longest, run)
     return longest
 
 

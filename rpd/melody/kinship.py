@@ -53,14 +53,17 @@ class Family:
         """The model of each variant, and each occurrence's variant.
 
         The prototype takes the occurrences near it, and each further model is the occurrence that
-        takes most of the rest. In the end every occurrence goes to its nearest model.
+        takes most of the rest, and of those most strictly.
+        In the end every occurrence goes to its nearest model.
         """
         near = {self.prototype: (best := self._nearness(self.prototype))}
         tried = {at: self._nearness(at) for at in self._commonest(best < _SAME_VARIANT)}
         while tried and len(near) < _MOST_VARIANTS:
             is_left = best < _SAME_VARIANT
             takes = {at: row[is_left & (row >= _SAME_VARIANT)] for at, row in tried.items()}
-            model = max(takes, key=lambda at: (takes[at].sum(), -best[at]))
+            model = max(
+                takes, key=lambda at: (len(takes[at]), sum(takes[at] > BEST_VARIED), best[at])
+            )
             row = tried.pop(model)
             if best[model] < (_SAME_VARIANT if len(takes[model]) > 1 else _UNRELATED):
                 near[model], best = row, np.maximum(best, row)

@@ -26,7 +26,7 @@ def test_a_result_opens_into_motifs_occurrences_and_notes(tune):
         (5, 1, 16),
     ]
     assert motif.prototype is motif.occurrences[1]
-    assert motif.occurrences[2].relation == "transposed up a major 2nd"
+    assert motif.occurrences[2].relation == "exact"
     assert motif.prototype.notes[1] == motivic.Note("E5", 76, 9, 1, 3, 2, 0, "")
     assert [each.label for each in result.motifs[-2:]] == ["M2", "S1"]
 
@@ -37,11 +37,10 @@ def test_the_table_has_the_columns_that_the_method_fills(tune):
         for method, level in ((toys.Echoes(), "motif"), (toys.Nested(), "all"))
     )
     assert plain[0] == f"{tune}: 1 motif in 22 notes"
-    assert plain[2].split() == ["Rank", "Notes", "Count", "Where", "(bar:beat)"]
-    assert " ".join(plain[4].split()) == "M1 C5 E5 G5 D5 3 1:1 3:1 5:1"
+    assert plain[2].split() == ["Rank", "Notes", "Count", "Forms", "Where", "(bar:beat)"]
+    assert " ".join(plain[4].split()) == "M1 C5 E5 G5 D5 3 2 exact 1:1 3:1 5:1"
     assert "2 motifs and 1 section" in rich[0]
     assert " ".join(rich[4].split()) == "M1 C5 E5 G5 D5 3 0.90 S1 2 exact 1:1 3:1 5:1"
-    assert rich[5].strip() == "1 transposed"
 
 
 def test_the_table_names_parts_as_plain_text():

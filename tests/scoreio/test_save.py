@@ -13,8 +13,8 @@ from scoreio.analysis import Analysis, Description
 from scoreio.errors import InputError, LimitError
 from scoreio.files import write_whole
 from scoreio.load import load_analysis, load_score
-from scoreio.midi import write as midi_writer
 from scoreio.patterns import Details, Patterns
+from scoreio.results import result_midi as midi_writer
 from scoreio.results.save import WRITERS
 from scoreio.tables.note_table import score_from_table
 from tests.tables import bars_of, duet_analysis, everything_in, notes_of, points_of

@@ -34,11 +34,10 @@ function showChoice() {
     add(status, "span", { class: "chip", style: `--colour: ${colour}` }, current.label);
     add(status, "strong", {}, `${occurrences.indexOf(current) + 1} of ${occurrences.length}`);
     status.append(` · ${current.text}`);
+    if (current.closeness < 1) add(status, "small", {}, ` closeness\u00a0${current.closeness.toFixed(2)}`);
   } else if (patterns.length) {
     status.append("Choose a motif, or use the arrow keys.");
   }
-  const hasRings = pattern?.occurrences.some((each) => each.differing.length);
-  document.querySelector(".ring-key").hidden = !hasRings;
   button("all").hidden = button("play").disabled = !current;
   const place = sheets.map((sheet) => sheet.mark(current)).find(Boolean);
   const { top, bottom } = place?.getBoundingClientRect() ?? {};

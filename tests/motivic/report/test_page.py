@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import sync_playwright
 
+from motivic.motifs import Motifs
 from motivic.report import notebook_view, render
 from motivic.report.view import PALETTE
 from scoreio.analysis import Analysis
@@ -79,6 +80,21 @@ def test_the_motifs_notes_are_coloured_and_higher_levels_are_bands(opened, repor
     assert "1 inverted" in card.inner_text()
     assert "within T1, S1" in card.inner_text()
     assert card.locator(f'.note[color="{PALETTE[0]}"]').count() == len(rows(1, 2))
+
+
+def test_a_variant_leads_to_its_model_and_notes_that_differ_are_ringed(opened):
+    patterns = Patterns.from_lists([[rows(1, 2), rows(27, 28), rows(29, 29)]])
+    page = opened(render([Analysis(example(), patterns)], ".html"))
+    assert not page.locator(".ring").count()
+    page.locator(".variant").nth(1).click()
+    assert "M1b3 of 3 · bar 29" in page.get_by_role("status").text_content()
+    assert labels(page) == ["M1a", "M1a", "M1b"]
+    (motif,) = Motifs(example(), patterns)
+    differing = [row for x in motif.occurrences for row in x.rows[list(x.comparison.differing)]]
+    assert page.locator(".ring").count() == len(differing) > 0
+    note = example().note_id[differing[0]]
+    ring, head = (page.locator(x).first.bounding_box() for x in (".ring", f"[id='{note}'] > use"))
+    assert ring["x"] < head["x"] + head["width"] / 2 < ring["x"] + ring["width"]
 
 
 def test_choosing_isolates_and_keys_and_buttons_step(opened, report):

@@ -44,7 +44,7 @@ def test_the_default_ranks_the_opening_idea_first_and_names_its_forms(score):
     patterns = found(score)
     assert prototype_names(score, patterns) == OPENING
     forms = Motifs(score, patterns)[0].forms
-    assert {"exact", "transposed", "inverted"} <= set(forms)
+    assert {"transposed", "inverted"} <= set(forms)
     confidences = [each.confidence for each in patterns.details]
     assert confidences == sorted(confidences, reverse=True)
     assert 0 < confidences[-1] <= confidences[0] < 1

@@ -181,4 +181,4 @@ def test_motifs_that_derive_from_another():
     details = [*[Details()] * len(others), Details("theme")]
     found = derivations(score, Patterns.from_lists([[rows] for rows in (*others, model)], details))
     words = {label: [*map(str, each)] for label, each in found.items() if each}
-    assert words == {"M1": ["T1 inverted"], "M3": ["the head of T1"]}
+    assert words == {"M1": ["T1 inverted"], "M3": ["the head of T1", "the head of M1 inverted"]}
