@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rpd.melody.copies import is_distinctive, strict_copies
+from rpd.melody.copies import is_distinctive, not_doubling, strict_copies
 from scoreio.arrays import Ints, Mask
 from scoreio.lines import Lines
 from scoreio.patterns import Details, Level, Patterns
@@ -50,8 +50,9 @@ def _unlisted_copies(voices: Lines, motif: PlainMotif, taken: Mask) -> list[Ints
     copies = strict_copies(voices, melody, plain=is_plain)
     listed = np.zeros(len(score), bool)
     listed[np.concatenate(motif.occurrences)] = True
+    copies = copies[~(taken[copies].any(axis=1) if is_plain else listed[copies].all(axis=1))]
     found = []
-    for rows in copies[~taken[copies].any(axis=1)] if is_plain else copies:
+    for rows in not_doubling(score, copies, motif.occurrences) if len(copies) else ():
         if np.count_nonzero(listed[rows]) <= (0 if is_plain else len(rows) // 2):
             listed[rows] = True
             found.append(rows)

@@ -79,6 +79,13 @@ def _leading(
     return [occurrences[at] for at in leaders], leaders.index(model)
 
 
+def not_doubling(score: Score, rows: Ints, listed: Sequence[np.ndarray]) -> Ints:
+    """The passages, one to a line of ``rows``, that do not move with those ``listed``."""
+    taken = {move for each in listed for move in _moves(score, each)}
+    counts = [len(taken.intersection(_moves(score, each))) for each in rows]
+    return rows[np.array(counts) < _TOGETHER * (rows.shape[1] - 1)]
+
+
 def within_tolerance(score: Score, patterns: PatternSet, tolerance: float) -> Patterns:
     """Only the occurrences with a closeness of 1 - ``tolerance``, and the patterns that recur."""
     kept, details = [], []

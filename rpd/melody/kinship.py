@@ -20,7 +20,9 @@ from scoreio.score import Score
 _SAME_VARIANT = 0.7
 # An occurrence that is like no other is a variant by itself only if it is further than this.
 _UNRELATED = 0.5
-_MOST_VARIANTS, _MOST_MODELS_TRIED = 6, 24
+_MOST_VARIANTS = 6
+# Each model that is tried is compared with every occurrence, so long lists try few.
+_MOST_COMPARISONS = 600
 
 # A pattern derives from another if one change leaves it this close, or so long a fragment.
 _DERIVED = 0.7
@@ -86,7 +88,8 @@ class Family:
             rows = self.occurrences[at]
             shape = np.diff([self.score.onset[rows], self.score.pitch[rows]]).tobytes()
             copies[first.setdefault(shape, at)] += 1
-        return [at for at, _ in copies.most_common(_MOST_MODELS_TRIED)]
+        count = max(_MOST_VARIANTS - 1, _MOST_COMPARISONS // len(allowed))
+        return [at for at, _ in copies.most_common(count)]
 
 
 class Derivation(NamedTuple):
