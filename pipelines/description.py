@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 import sys
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -43,10 +44,11 @@ def settings_of(instance: object) -> dict[str, Any]:
     return {name: value for name, value in kept.items() if isinstance(value, simple)}
 
 
-def joint_provenance(note_filter: object, method: object) -> Provenance:
+def joint_provenance(note_filter: object, method: object, levels: Collection[str]) -> Provenance:
     """All that any of the models has seen, and all their weights."""
     in_use = method.model_for(note_filter) if hasattr(method, "model_for") else method
-    return provenance_of(note_filter) | provenance_of(in_use)
+    themes = getattr(method, "theme_model", None) if "theme" in levels else None
+    return provenance_of(note_filter) | provenance_of(in_use) | provenance_of(themes)
 
 
 def users_code(*models: object) -> dict[str, str]:

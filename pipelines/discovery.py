@@ -74,7 +74,7 @@ class Pipeline:
             "fold": recipe.fold,
             "levels": list(recipe.levels),
             "top": recipe.top,
-            "weights": dict(joint_provenance(note_filter, method).weights),
+            "weights": dict(joint_provenance(note_filter, method, recipe.levels).weights),
         }
         if recipe.tolerance is not None:
             description["tolerance"] = recipe.tolerance
@@ -87,7 +87,7 @@ class Pipeline:
     @property
     def provenance(self) -> Provenance:
         """Of the filter and the method together."""
-        return joint_provenance(self.note_filter, self.method)
+        return joint_provenance(self.note_filter, self.method, self.levels)
 
     def __call__(self, score: Score, labels: Mask | None = None) -> Analysis:
         """Find the patterns. Only the oracle filter is shown ``labels``."""

@@ -1,12 +1,15 @@
 """The default method, step by step. docs/learned.md tells the same story in words."""
 
+from functools import cache
 from itertools import chain
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from mnid.line.ensemble import LineFilter, LineOutput, of_rows
-from mnid.protocol import NoteFilter
+from mnid.network import joint_provenance
+from mnid.protocol import NoteFilter, Provenance
+from mnid.resources import fold_path, shipped
 from pipelines.discovery import checked_probabilities
 from pipelines.execution.blas import one_blas_thread
 from pipelines.registry import make_filter
@@ -14,10 +17,11 @@ from rpd.learned.evidence import follow_lines
 from rpd.learned.inner_voices import PlainMotif, with_inner_voices
 from rpd.learned.ranked import confident, covered
 from rpd.learned.steps import rank_motifs
-from rpd.levels import discover_levels
+from rpd.levels import ThemeScorers, discover_levels
 from rpd.melody.copies import without_doublings
 from scoreio.arrays import Floats
 from scoreio.errors import LimitError
+from scoreio.networks.checkpoint import read_checkpoint
 from scoreio.patterns import Level, Patterns, PatternSet
 from scoreio.score import Score
 
@@ -25,6 +29,18 @@ MOST_NOTES = 200_000
 
 # In a result's note probabilities, the weight of whether a note ended up in a motif.
 _BLEND = 0.3
+
+
+class ThemeModel(NamedTuple):
+    scorers: ThemeScorers
+    provenance: Provenance
+
+
+@cache
+def shipped_theme_model(fold: int | None = None) -> ThemeModel:
+    """The theme level's weights: those that never saw ``fold``, or those for new scores."""
+    checkpoint = read_checkpoint(fold_path(shipped("checkpoints") / "themes", fold))
+    return ThemeModel(ThemeScorers.from_checkpoint(checkpoint), joint_provenance([checkpoint]))
 
 
 class LearnedMethod:
@@ -43,6 +59,10 @@ class LearnedMethod:
         self, top: int | None = None, fold: int | None = None, device: str = "cpu"
     ) -> None:
         self.top, self.fold, self.device = top, fold, device
+
+    @property
+    def theme_model(self) -> ThemeModel:
+        return shipped_theme_model(self.fold)
 
     def model_for(self, note_filter: NoteFilter | None) -> LineFilter:
         """The weights that are used beside this filter."""
@@ -66,7 +86,9 @@ class LearnedMethod:
             motifs, probability = self._motifs(score, note_filter)
             parts.append(motifs)
         if set(levels) - {"motif"}:
-            parts.append(_completed(score, discover_levels(score, levels)))
+            parts.append(
+                _completed(score, discover_levels(score, levels, self.theme_model.scorers))
+            )
         details = [each for part in parts for each in part.details]
         return without_doublings(score, Patterns.from_lists(chain(*parts), details)), probability
 

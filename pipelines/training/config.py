@@ -18,6 +18,7 @@ PROCEDURES = {
     "note-filter": "pipelines.training.note_filter:NoteFilterProcedure",
     "pre-training": "pipelines.training.pre_training:PreTrainingProcedure",
     "learned": "pipelines.training.line.procedure:LearnedProcedure",
+    "themes": "pipelines.training.themes.procedure:ThemeProcedure",
 }
 
 

@@ -1,20 +1,36 @@
-"""The line that keeps a subject company."""
+"""The lines that keep a subject company."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from rpd.levels.extent import LEAST_NOTES
+from rpd.levels.entries import entries_of
+from rpd.levels.found import Found
 from rpd.search.texture import Texture
 from scoreio.arrays import Ints, Mask, ranges
 from scoreio.lines import classes_of, row_hashes
 
 # It goes with two entries at least, or with three if there are more than this.
 _MANY_ENTRIES = 8
-_LEAST_PITCHES = 4
+_MOST_COUNTERSUBJECTS, _LEAST_PITCHES, _LEAST_NOTES = 2, 4, 5
 
 
-def countersubject(texture: Texture, entries: Sequence[Ints], taken: Mask) -> Ints | None:
+def countersubjects(texture: Texture, subject: Found) -> list[Found]:
+    """The most faithful first."""
+    found, taken = [subject], np.zeros(len(texture.score), bool)
+    for _ in range(_MOST_COUNTERSUBJECTS):
+        taken[np.concatenate(found[-1].occurrences)] = True
+        if (melody := _companion(texture, subject.occurrences, taken)) is None:
+            break
+        entries = [rows for rows in entries_of(texture, melody, 0) if taken[rows].mean() < 0.5]
+        if len(entries) < 2:
+            break
+        prototype = np.argmin([abs(len(rows) - len(melody)) for rows in entries])
+        found.append(Found(entries, int(prototype), 0.9 * found[-1].confidence))
+    return found[1:]
+
+
+def _companion(texture: Texture, entries: Sequence[Ints], taken: Mask) -> Ints | None:
     """The rows of the line that most often sounds against the ``entries``, at the same point."""
     lines, onset = texture.voices, texture.score.onset
     start, stop = (onset[[rows[end] for rows in entries]] for end in (0, -1))
@@ -47,7 +63,7 @@ def countersubject(texture: Texture, entries: Sequence[Ints], taken: Mask) -> In
         for count in np.unique(np.geomspace(least, max(shared.max(initial=0), least), 6).round())
     ]
     _, first, last = max(
-        (run for run in runs if run[2] - run[1] + 2 >= LEAST_NOTES), default=(0, 0, 0)
+        (run for run in runs if run[2] - run[1] + 2 >= _LEAST_NOTES), default=(0, 0, 0)
     )
     rows = lines.row[place[first] : place[last] + 2]
     return rows if len(np.unique(texture.score.pitch[rows])) >= _LEAST_PITCHES else None

@@ -1,14 +1,19 @@
 """Long stretches of the whole texture that come again."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from rpd.search.texture import Texture
-from scoreio.arrays import Ints
+from scoreio.arrays import Ints, Mask
 from scoreio.jit import inner, kernel
 from scoreio.lines import classes_of, row_hashes
+from scoreio.score import Score
+
+# A section is a fifth of the piece or more, within these bounds.
+_SHORTEST_BARS, _PARTS_OF_A_SHORT_PIECE = (3.75, 5.75), 5
 
 # A repeat is noticed where a line has this many intervals again, at one of its next few returns.
 _SEED_INTERVALS = 5
@@ -49,15 +54,36 @@ class Repeat:
     likeness: float
 
     @property
+    def is_faithful(self) -> bool:
+        return self.likeness > 0.85
+
+    @property
     def is_written_out(self) -> bool:
         """Whether it follows at once and note for note, as after a repeat sign."""
         is_literal = self.semitones == 0 and self.likeness > 0.95
         return is_literal and self.stop - self.start >= 0.85 * self.lag
 
 
-def find_repeats(texture: Texture, shortest: int) -> list[Repeat]:
-    """Repeats of at least ``shortest`` ticks that do not overlap their own return."""
+def played_again(score: Score, repeats: Iterable[Repeat]) -> Mask:
+    """Which rows lie in the return of one of the ``repeats``."""
+    again = np.zeros(len(score), bool)
+    for each in repeats:
+        again[slice(*np.searchsorted(score.onset, np.add([each.start, each.stop], each.lag)))] = (
+            True
+        )
+    return again
+
+
+def usual_bar(score: Score) -> float:
+    """In ticks."""
+    return float(np.median(score.bars.length[score.bars.index_at(score.onset)]))
+
+
+def find_repeats(texture: Texture) -> list[Repeat]:
+    """The repeats that are long enough for a section and do not overlap their own return."""
     score, graph = texture.score, texture.graph
+    bounds = np.multiply(_SHORTEST_BARS, usual_bar(score))
+    shortest = int(np.clip(np.ptp(score.onset) / _PARTS_OF_A_SHORT_PIECE, *bounds))
     chords = _Chords(
         score.onset[graph.chord_first[:-1]], graph.chord_first, graph.pitch, graph.step
     )

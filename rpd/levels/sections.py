@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rpd.levels.found import Found
-from rpd.levels.repeats import Repeat
+from rpd.levels.repeats import Repeat, usual_bar
 from scoreio.arrays import Ints
 from scoreio.score import Score
 
@@ -24,8 +24,8 @@ _LEAST_FILLED = 0.4
 # Two sections are one if they overlap so much; written-out repeats only if they overlap more.
 _SAME, _SAME_WRITTEN_OUT = 0.6, 0.85
 
-# A short section inside another is listed if its returns fill this share of the piece.
-_PERVASIVE = 0.25
+# A section inside another is listed if it is so long, or its returns fill this share of the piece.
+_LONG_BARS, _PERVASIVE = 12, 0.25
 
 
 class Section(NamedTuple):
@@ -45,8 +45,9 @@ class Section(NamedTuple):
         return Found([np.arange(*rows) for rows in bounds], 0, self.likeness)
 
 
-def find_sections(repeats: Sequence[Repeat], long: float, onset: Ints) -> list[Section]:
-    """Those that cover most first. ``long`` and the ``onset`` of every note are in ticks."""
+def find_sections(repeats: Sequence[Repeat], score: Score) -> list[Section]:
+    """Those that cover most first."""
+    onset, long = score.onset, _LONG_BARS * usual_bar(score)
     piece = int(np.ptp(onset))
     faithful = [repeat for repeat in repeats if repeat.likeness >= _LEAST_LIKENESS]
     faithful.sort(key=lambda repeat: (repeat.start - repeat.stop) * repeat.likeness**4)

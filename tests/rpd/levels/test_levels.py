@@ -1,12 +1,14 @@
 import numpy as np
 import pytest
 
-from benchmarks.levels import DATASETS, precision_and_recall, scores
+from benchmarks.levels import levels_of, precision_and_recall
 from benchmarks.planted import BAR, Draft, fugue, sonata
 from motivic.motifs import Motifs
 from pipelines.datasets import load_dataset
 from pipelines.datasets.variants import bare
-from rpd.levels import Settings, discover_levels
+from pipelines.learned import shipped_theme_model
+from rpd.levels import discover_levels
+from rpd.metrics import evaluate
 from scoreio.build import make_score
 from scoreio.load import load_score
 from tests.rpd.scores import as_lists, random_score
@@ -18,7 +20,7 @@ BOTH = ("theme", "section")
 def test_a_fugues_subject_comes_first_whole_and_then_its_counter_subject(layout):
     figures = []
     for score, planted in (fugue(seed, layout) for seed in range(8)):
-        themes = [*discover_levels(score, ["theme"]), [], []]
+        themes = [*levels_of(score, ["theme"]), [], []]
         figures.append(list(map(precision_and_recall, themes, planted.values())))
     subject, counter_subject = np.mean(figures, axis=0)
     assert subject.min() > 0.9
@@ -27,7 +29,7 @@ def test_a_fugues_subject_comes_first_whole_and_then_its_counter_subject(layout)
 
 def test_entries_are_named_for_what_they_are():
     score, planted = fugue(0)
-    themes = discover_levels(score, ["theme"])
+    themes = levels_of(score, ["theme"])
     assert as_lists(themes)[0] == [rows.tolist() for rows in planted["subject"]]
     relations = [each.relation for each in Motifs(score, themes)[0].occurrences]
     assert relations[0] == "exact"
@@ -42,7 +44,7 @@ def test_a_sonatas_themes_and_groups_are_found_at_their_levels(layout, repeated)
     best = []
     for score, planted in (sonata(seed, layout, repeated=repeated) for seed in range(8)):
         for name, true in planted.items():
-            patterns = discover_levels(score, ["theme" if "theme" in name else "section"])
+            patterns = levels_of(score, ["theme" if "theme" in name else "section"])
             best.append(max(min(precision_and_recall(each, true)) for each in patterns))
     assert np.reshape(best, (8, -1)).mean(axis=0).min() > 0.7
 
@@ -80,18 +82,28 @@ def test_sections_follow_the_form(letters, expected):
             round(np.ptp(score.onset[each[0]]) / BAR + 0.2),
             *(round(score.onset[x[0]] / BAR) for x in each),
         )
-        for each in discover_levels(score, ["section"])
+        for each in levels_of(score, ["section"])
     }
     assert found == expected
 
 
+def test_a_songs_phrases_are_whole_bars_with_their_upbeats():
+    """Verse, verse, chorus, verse, chorus, chorus. Each has an upbeat and a long last note."""
+    draft = Draft(np.random.default_rng(5), (68,))
+    tunes = {name: [*draft.tune(3 * BAR + 4), (3 * BAR + 4, 8, 0)] for name in "AB"}
+    for turn, name in enumerate("AABABB"):
+        draft.put(0, (4 * turn + 1) * BAR - 4, tunes[name], 68 + 3 * (name == "B"), name)
+    score, planted = draft.finish("parts")
+    assert as_lists(levels_of(score, ["theme"])) == as_lists(planted.values())
+
+
 def test_adding_a_level_changes_no_other():
     score, _ = sonata(0, repeated=True)
-    themes, sections = (discover_levels(score, [level]) for level in BOTH)
-    both = discover_levels(score, ("motif", *BOTH))
+    themes, sections = (levels_of(score, [level]) for level in BOTH)
+    both = levels_of(score, ("motif", *BOTH))
     assert as_lists(both) == as_lists(themes) + as_lists(sections)
     assert both.details == themes.details + sections.details
-    assert not len(discover_levels(score, ["motif"]))
+    assert not len(levels_of(score, ["motif"]))
 
 
 def test_the_key_the_starting_time_and_the_time_unit_do_not_matter():
@@ -106,7 +118,7 @@ def test_the_key_the_starting_time_and_the_time_unit_do_not_matter():
         staff=written.staff,
         bars=type(bars)(**vars(bars) | {"start": 3 * bars.start + 480, "length": 3 * bars.length}),
     )
-    assert as_lists(discover_levels(moved, BOTH)) == as_lists(discover_levels(score, BOTH))
+    assert as_lists(levels_of(moved, BOTH)) == as_lists(levels_of(score, BOTH))
 
 
 ODD_SCORES = [
@@ -120,30 +132,36 @@ ODD_SCORES = [
 
 @pytest.mark.parametrize("score", ODD_SCORES)
 def test_odd_scores_give_only_patterns_that_return(score):
-    patterns = discover_levels(score, BOTH)
+    patterns = levels_of(score, BOTH)
     for occurrences, details in zip(patterns, patterns.details, strict=True):
         assert len(occurrences) > max(1, details.prototype)
 
 
-@pytest.mark.parametrize(
-    ("name", "floors"),
-    [(DATASETS[0], (0.65, 0.6)), (DATASETS[1], (0.65, 0.6)), (DATASETS[2], (0.58, 0.52))],
-)
-def test_jku_pdd(shared, name, floors):
+@pytest.mark.parametrize(("name", "floor"), [("jku-pdd-poly", 0.63), ("jku-pdd-mono", 0.69)])
+def test_jku_pdd(shared, name, floor):
     pieces = load_dataset(name, shared / "data")
-    assert (np.mean([scores(piece, Settings()) for piece in pieces], axis=0) >= floors).all()
+    metrics = [evaluate(piece.truth, levels_of(piece.score), piece.score) for piece in pieces]
+    assert np.mean([each.three_layer.f1 for each in metrics]) >= floor
+
+
+def test_pop_songs_that_the_weights_never_saw(shared):
+    songs = [piece for piece in load_dataset("pop", shared / "data") if piece.fold == 2]
+    scorers = shipped_theme_model(2).scorers
+    found = [discover_levels(song.score, ["theme"], scorers) for song in songs]
+    metrics = [evaluate(song.truth, x, song.score) for song, x in zip(songs, found, strict=True)]
+    assert np.mean([each.three_layer.f1 for each in metrics]) >= 0.8
 
 
 def test_the_first_theme_of_the_bach_fugue_is_its_subject(shared):
     piece = load_dataset("jku-pdd-poly", shared / "data")[0]
     for score in (piece.score, bare(piece).score):
-        first = discover_levels(score, ["theme"])[0]
+        first = levels_of(score, ["theme"])[0]
         assert min(precision_and_recall(first, piece.truth[0])) >= 0.85
 
 
 def test_the_first_inventions_subject_is_found_with_its_inversions(shared):
     score = load_score(shared / "scores" / "kern" / "bach_invention_01.krn")
-    themes = discover_levels(score, ["theme"])
+    themes = levels_of(score, ["theme"])
     assert score.pitch[themes[0][0]].tolist() == [60, 62, 64, 65, 62, 64, 60, 67]
     bars = score.bars.number[score.bars.index_at([score.onset[rows[0]] for rows in themes[0]])]
     is_inverted = [each.comparison.inverted for each in Motifs(score, themes)[0].occurrences]

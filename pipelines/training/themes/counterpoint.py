@@ -1,0 +1,119 @@
+"""Random lines, and fugues made of them, whose subjects are known. Times are in semiquavers."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from scoreio.build import make_score
+from scoreio.estimators.metre import bars_from_signatures
+from scoreio.score import Score
+from scoreio.spelling import natural_pitch
+
+CROTCHET, BAR = 4, 16
+
+Layout = Literal["parts", "keyboard", "bare"]
+Note = tuple[int, int, int]  # onset, duration, morphetic pitch
+
+_BEATS = ([4], [2, 2], [2, 2], [3, 1], [2, 1, 1], [1, 1, 2], [1, 1, 1, 1], [8], [6, 2])
+_MOVES = (-4, -3, -2, -2, -1, -1, -1, -1, -1, 0, 1, 1, 1, 1, 1, 2, 2, 3, 4)
+
+
+@dataclass
+class Draft:
+    """Voices being written, and the statements of each pattern among them."""
+
+    rng: np.random.Generator
+    centres: tuple[int, ...]
+    notes: list[tuple[int, int, int, int]] = field(default_factory=list)
+    planted: dict[str, list[list[Note]]] = field(default_factory=dict)
+
+    def tune(self, length: int) -> list[Note]:
+        """A random line from step 0, which stays within a fifth of it."""
+        durations: list[int] = []
+        while sum(durations) < length:
+            beat = _BEATS[self.rng.integers(len(_BEATS))]
+            durations += beat * (sum(durations) + sum(beat) <= length)
+        steps = [0]
+        while len(steps) < len(durations):
+            step = steps[-1] + int(self.rng.choice(_MOVES))
+            steps += [step] * (abs(step) <= 4)
+        return list(zip(np.cumsum([0, *durations]).tolist(), durations, steps, strict=False))
+
+    def put(self, voice: int, start: int, tune: list[Note], step: int, name: str = "") -> None:
+        placed = [(start + onset, length, step + rise) for onset, length, rise in tune]
+        self.notes += [(*note, voice) for note in placed]
+        if name:
+            self.planted.setdefault(name, []).append(placed)
+
+    def fill(self, voice: int, start: int, stop: int) -> None:
+        """Free counterpoint wherever the voice is silent between two times."""
+        is_free = np.zeros(stop + 1, bool)
+        is_free[start:stop] = True
+        for onset, length, _, owner in self.notes:
+            is_free[onset : onset + length] &= owner != voice
+        edges = np.flatnonzero(np.diff(is_free, prepend=False)).reshape(-1, 2)
+        for first, last in edges.tolist():
+            self.put(voice, first, self.tune((last - first) // 4 * 4), self.centres[voice])
+
+    def near(self, voice: int, degree: int) -> int:
+        """The degree of C major that is nearest to the middle of the voice."""
+        return self.centres[voice] + (60 + degree - self.centres[voice] + 3) % 7 - 3
+
+    def finish(self, layout: Layout) -> tuple[Score, dict[str, list[np.ndarray]]]:
+        onset, duration, step, voice = np.array(self.notes).T
+        known = {
+            "morphetic": step,
+            "staff": voice if layout == "parts" else 2 * voice >= len(self.centres),
+            "bars": bars_from_signatures([(0, 4, 4)], onset, duration, CROTCHET),
+        }
+        columns = {} if layout == "bare" else known
+        score = make_score(onset, duration, natural_pitch(step), CROTCHET, **columns)
+
+        def rows(notes: list[Note]) -> np.ndarray:
+            onsets, _, steps = np.array(notes).T
+            return np.unique(score.rows_at(onsets, natural_pitch(steps)))
+
+        return score, {name: list(map(rows, each)) for name, each in self.planted.items()}
+
+
+def fugue(seed: int, layout: Layout = "parts") -> tuple[Score, dict[str, list[np.ndarray]]]:
+    """An exposition with tonal answers, then an inversion, a stretto and an augmentation."""
+    rng = np.random.default_rng(seed)
+    draft = Draft(rng, (69, 63, 56, 50)[: rng.integers(3, 5)])
+    length = BAR * int(rng.integers(2, 4))
+    body = [(onset + 2, *rest) for onset, *rest in draft.tune(length - 8)]
+    subject = [(0, 2, 4), *body, (length - 6, 6, 1)]
+    subject = [(onset, duration, step - 1) for onset, duration, step in subject]
+    answer = [(0, 2, subject[0][2] - 1), *subject[1:]]
+    inverted = [(onset, duration, -step) for onset, duration, step in subject]
+    augmented = [(2 * onset, 2 * duration, step) for onset, duration, step in subject]
+    counter = draft.tune(length)
+
+    def enter(voice: int, start: int, form: list[Note], degree: int, against: int = -1) -> None:
+        draft.put(voice, start, form, draft.near(voice, degree), "subject")
+        if against >= 0:
+            draft.put(against, start, counter, draft.near(against, degree + 2), "counter-subject")
+
+    order = rng.permutation(len(draft.centres)).tolist()
+    for turn, voice in enumerate(order):
+        form, degree = ((subject, 1), (answer, 5))[turn % 2]
+        enter(voice, turn * length, form, degree, order[turn - 1] if turn else -1)
+    time = len(order) * length
+    for form in (subject, answer, inverted, None, subject, augmented):
+        time += 8 * int(rng.integers(2, 7))
+        voice, other = rng.permutation(order)[:2].tolist()
+        enter(
+            voice,
+            time,
+            form or subject,
+            rng.integers(7),
+            other if form in (subject, answer) else -1,
+        )
+        if form is None:
+            time += 8
+            enter(other, time, subject, rng.integers(7))
+        time += length * (1 + (form is augmented))
+    for turn, voice in enumerate(order):
+        draft.fill(voice, turn * length, time + BAR)
+    return draft.finish(layout)

@@ -1,0 +1,212 @@
+"""Candidate themes: whole bars of a staff's top line that return, with their upbeats."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rpd.search.texture import Texture
+from scoreio.arrays import Ints, Mask
+from scoreio.jit import kernel
+from scoreio.lines import Lines, classes_of, row_hashes
+
+MOST_BARS = 16
+
+_MOST_OPENINGS, _MOST_RETURNS, _LEAST_NOTES = 250, 14, 6
+_LONGEST_UPBEAT = 0.75  # of a bar
+
+# Each of an opening's first notes votes for the nearest places, before and after, that are like it.
+_VOTING_NOTES, _NEAREST = 40, np.r_[-6:0, 1:7]
+
+# A phrase is proposed with the returns that reach each of these, for the network to choose from.
+_LIKENESSES = np.array([0.5, 0.64])
+_DISPLACED_NOTE = 0.6
+
+
+@dataclass(frozen=True, eq=False)
+class Openings:
+    """Bars where a theme may begin, each with the places where it may return.
+
+    Arrays go by opening, then by return, of which the first is the opening itself, and then by bar
+    line, from the one before the opening. A bar begins at its ``border``, a place in the ``lines``.
+    ``sums`` has the weight of the notes so far, and of those whose pitch and whose onset return.
+    """
+
+    lines: Lines
+    bar_length: Ints
+    lag: Ints
+    semitones: Ints
+    border: Ints
+    sums: np.ndarray
+
+    def likeness(self, opening: Ints, first_bar: Ints, stop_bar: Ints) -> np.ndarray:
+        """From 0 to 1, of each return to its opening over some bars. Two rests are fairly alike."""
+        weight, pitch, onset, notes = (
+            table[opening, :, stop_bar + 1] - table[opening, :, first_bar + 1]
+            for table in (*self.sums, self.border)
+        )
+        fewer, more = np.minimum(notes, notes[:, :1]), np.maximum(notes, notes[:, :1])
+        kept = (0.75 * pitch + 0.25 * onset) / weight.clip(1e-6)
+        return np.where(more == 0, 0.7, kept * np.sqrt(np.sqrt(fewer / more.clip(1))))
+
+
+@dataclass(frozen=True, eq=False)
+class Phrases:
+    """Phrase k is ``bars[k]`` bars from ``opening[k]``. The returns that it ``has`` state it."""
+
+    openings: Openings
+    opening: Ints
+    bars: Ints
+    has: Mask
+
+    def __len__(self) -> int:
+        return len(self.opening)
+
+    def border(self, bar: Ints | int) -> Ints:
+        """For each phrase and return, the place in the lines where this bar of it begins."""
+        return self.openings.border[self.opening, :, bar + 1]
+
+    @cached_property
+    def first(self) -> Ints:
+        return self.border(0)
+
+    @cached_property
+    def stop(self) -> Ints:
+        return self.border(self.bars)
+
+    def share(self, values: np.ndarray) -> np.ndarray:
+        """For each phrase and return, the mean of a value that is given for each place."""
+        sums = np.append(0, np.cumsum(values))
+        return (sums[self.stop] - sums[self.first]) / (self.stop - self.first).clip(1)
+
+    def mean(self, values: np.ndarray) -> np.ndarray:
+        """Over the statements of each phrase."""
+        return (values * self.has).sum(axis=1) / self.has.sum(axis=1)
+
+
+def find_phrases(texture: Texture) -> Phrases:
+    """Every length from every opening, if it returns."""
+    openings = _find_openings(texture)
+    own = openings.border[:, 0]
+    is_sounded = np.diff(own) > 0
+    ends_in_notes = is_sounded[:, :MOST_BARS] | is_sounded[:, 1 : MOST_BARS + 1]
+    is_long = own[:, 2 : MOST_BARS + 2] - own[:, 1:2] >= _LEAST_NOTES
+    opening, last_bar = np.nonzero(is_sounded[:, 1:2] & ends_in_notes & is_long)
+    bars, each = last_bar + 1, np.arange(len(opening))
+    likeness = openings.likeness(opening, 0 * bars, bars)
+    # Of returns that overlap, the likest stands.
+    lag, length = openings.lag[opening], 0.9 * (bars * openings.bar_length[opening])[:, None]
+    stands = np.ones(likeness.shape, bool)
+    for best in np.argsort(-likeness, axis=1, kind="stable").T:
+        stood = stands[each, best]
+        stands &= (np.abs(lag - lag[each, best, None]) >= length) | ~stood[:, None]
+        stands[each, best] = stood
+    has = stands & (likeness >= _LIKENESSES[:, None, None])
+    counts = has.sum(axis=2)
+    strictness, at = np.nonzero((counts > 1) & (np.diff(counts, axis=0, append=0) < 0))
+    return Phrases(openings, opening[at], bars[at], has[strictness, at])
+
+
+def _find_openings(texture: Texture) -> Openings:
+    lines, score = texture.staff_tops, texture.score
+    # One clock runs through all the lines, with a long pause between them.
+    span = 2 * int(np.ptp(score.onset) + (MOST_BARS + 4) * lines.bar_length.max())
+    clock = lines.onset + span * lines.line
+    pause = np.diff(clock, prepend=clock[0] - span)
+    downbeat, at = np.unique(clock - lines.since_downbeat, return_index=True)
+    bar = lines.bar_length[at]
+    first = _borders(clock, pause, downbeat, bar)
+    best = np.sort(np.argsort(-_promise(texture, first, pause), kind="stable")[:_MOST_OPENINGS])
+    downbeat, bar, first = downbeat[best, None, None], bar[best, None, None], first[best]
+
+    here, there = _returns(lines, first)
+    step = score.morphetic[lines.row]
+    lag, *move = (each[there] - each[here] for each in (lines.onset, clock, lines.pitch, step))
+    times = downbeat + move[0][..., None] + np.arange(-1, MOST_BARS + 3) * bar
+    border = _borders(clock, pause, times.ravel(), (bar + 0 * times).ravel()).reshape(times.shape)
+    notes = np.array([clock, lines.pitch, step, lines.gap])
+    sums = _compare(notes, border, np.array(move), score.ticks_per_crotchet).cumsum(axis=3)
+    return Openings(lines, bar.ravel(), lag, move[1], border, sums)
+
+
+def _promise(texture: Texture, first: Ints, pause: Ints) -> np.ndarray:
+    """Which openings to try in a long piece: after a break, on top, moving, new and heard again."""
+    lines = texture.staff_tops
+    head = np.minimum(first[:, None] + np.arange(8), len(lines) - 1)
+    pitch, row = lines.pitch[head], lines.row[head]
+    apart = np.log2(1 + pause[head[:, 0]] / np.median(lines.gap[head], axis=1)).clip(0.5, 3)
+    on_top = (texture.is_top[row] | texture.is_doubled[row]).mean(axis=1)
+    moves = ((pitch[:, 2:] != pitch[:, 1:-1]) & (pitch[:, 2:] != pitch[:, :-2])).mean(axis=1)
+    figure = classes_of(lines.keys("figure", head[:, 0], head[:, 5]))
+    by_time = np.lexsort((-pitch[:, 0], lines.onset[head[:, 0]]))
+    promise = apart * (0.2 + on_top) * (0.3 + moves) * np.bincount(figure)[figure].clip(max=2)
+    promise[by_time[np.unique(figure[by_time], return_index=True)[1]]] *= 2
+    return promise
+
+
+def _returns(lines: Lines, first: Ints) -> Ints:
+    """For each opening and return, a place in the opening and the place that answers to it."""
+    places, ballots = np.arange(len(lines)), []
+    voter = np.minimum(first[:, None] + np.arange(_VOTING_NOTES), len(lines) - 1)
+    # The same figure at any pitch, or, under ornament, the same note at the same point of a bar.
+    same_note = row_hashes(lines.since_downbeat, lines.pitch, lines.line)
+    for kind in map(classes_of, (lines.keys("figure", places, places + 3), same_note)):
+        order = np.lexsort((-lines.pitch, lines.onset, kind))
+        # Of parts that double each other, the highest stands for all.
+        is_highest = np.append(True, np.diff([kind[order], lines.onset[order]]).any(axis=0))
+        rank, order = (np.cumsum(is_highest) - 1)[np.argsort(order)], order[is_highest]
+        other = order.take(rank[voter][..., None] + _NEAREST, mode="clip")
+        opening, note, _ = at = np.nonzero(kind[other] == kind[voter][..., None])
+        rarity = 1 / np.log2(1 + np.bincount(kind[order]))[kind[other[at]]]
+        ballots.append((opening, voter[opening, note], other[at], rarity / (1 + note / 12)))
+    opening, here, there, weight = map(np.concatenate, zip(*ballots, strict=True))
+    step = lines.score.morphetic[lines.row]
+    lag, steps = lines.onset[there] - lines.onset[here], step[there] - step[here]
+    moves = row_hashes(opening, lag, steps, lines.line[there])
+    _, at, move = np.unique(moves, return_index=True, return_inverse=True)
+    at = at[np.lexsort((at, -np.bincount(move, weight * (lag != 0)), opening[at]))]
+    at = at[np.sort(np.unique(row_hashes(opening[at], lag[at]), return_index=True)[1])]
+    rank = 1 + np.arange(len(at)) - np.searchsorted(opening[at], opening[at])
+    at, rank = at[rank < _MOST_RETURNS], rank[rank < _MOST_RETURNS]
+    table = np.tile(voter[:, :1], (2, 1, _MOST_RETURNS))
+    table[:, opening[at], rank] = here[at], there[at]
+    return table
+
+
+@kernel
+def _borders(clock: Ints, pause: Ints, downbeat: Ints, bar: Ints) -> Ints:
+    """The place where each bar begins: after the longest pause in the time of an upbeat."""
+    border = np.searchsorted(clock, downbeat)
+    for at in range(len(border)):
+        place, earliest = border[at] - 1, downbeat[at] - _LONGEST_UPBEAT * bar[at]
+        while border[at] < len(clock) and place >= 0 and clock[place] >= earliest:
+            if pause[place] > pause[border[at]]:
+                border[at] = place
+            place -= 1
+    return border
+
+
+@kernel
+def _compare(notes: Ints, border: Ints, move: Ints, crotchet: int) -> np.ndarray:
+    """`Openings.sums` for each bar alone. A note returns if its pitch comes at about its time."""
+    clock, pitch, step, gap = notes[0], notes[1], notes[2], notes[3]
+    sums = np.zeros((3, *border.shape))
+    for opening, other in np.ndindex(border.shape[:2]):
+        ticks, semitones, steps = move[:, opening, other]
+        there = max(border[opening, other, 0] - 1, 0)
+        for bar in range(1, border.shape[2]):
+            for here in range(border[opening, 0, bar - 1], border[opening, 0, bar]):
+                due, length, kept = clock[here] + ticks, min(gap[here], 2 * crotchet), 0.0
+                while there + 1 < len(clock) and clock[there + 1] <= due:
+                    there += 1
+                for near in range(max(there - 1, 0), min(there + 3, len(clock))):
+                    off = abs(clock[near] - due)
+                    if 2 * off <= max(2 * length, crotchet) and (
+                        pitch[near] - pitch[here] == semitones or step[near] - step[here] == steps
+                    ):
+                        kept = max(kept, _DISPLACED_NOTE if off else 1.0)
+                weight = np.sqrt(length / crotchet)
+                sums[0, opening, other, bar] += weight
+                sums[1, opening, other, bar] += weight * kept
+                sums[2, opening, other, bar] += weight * (clock[there] == due)
+    return sums
