@@ -8,6 +8,8 @@ from typing import NamedTuple
 from rpd.melody.alignment import MOST_CHANGED, USUAL_STEPS
 from rpd.melody.relation import Change, Kind, PitchInterval
 
+# A variant's transposition is named by its semitones if this share of the notes keep them.
+_MOSTLY = 0.85
 # A head or a tail has at most this share of the notes.
 _FRAGMENT = 0.8
 # So many notes in a row make a melody recognisable, whatever becomes of the rest.
@@ -80,7 +82,8 @@ class Pairing:
         shifts = [self._shift(each) for each in alike]
         shift, mean = _commonest(shifts), sum(shifts) / len(shifts)
         steps = _commonest([self.copy.step[new] - self.model.step[old] for old, new, _ in alike])
-        if shifts.count(shift) == len(shifts):
+        is_whole = len(self.kept) == len(self.copy.time)
+        if shifts.count(shift) >= len(shifts) * (1 if is_whole else _MOSTLY):
             return _interval(shift, steps) if shift else None
         # The spelling may be an estimate, and is followed only where the pitches bear it out.
         is_likely = abs(12 * steps / 7 - mean) < 1.5 and (shift or not steps)
@@ -195,7 +198,7 @@ class Pairing:
 
     def _is_tonal_answer(self) -> bool:
         """Whether notes move by a 5th or a 4th, so that tonic and dominant swap at the start."""
-        if self.inverted or len(self.matches) < _SHORTEST_ANSWER:
+        if self.inverted or len(self.matches) < _SHORTEST_ANSWER or any(self.matches[0][:2]):
             return False
         shifts = [self._shift(each) for each in self.matches[:-1]]
         answering = [shift for shift in shifts if shift % 12 in (5, 7)]

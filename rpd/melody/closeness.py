@@ -24,8 +24,8 @@ _MOST_RESCALING = 4
 # annotated variants and unrelated passages at about 0.5.
 _FIDELITY_POWER = 0.8
 _INVERTING, _RESCALING = 0.9, 0.85
-# So many intervals in a row tell which way up a melody is, unless the rest fits much worse.
-_TELLING_RUN, _RUN_REACH, _MUCH_POORER = 5, 64, 0.6
+# So many intervals in a row tell that a loose variant is inverted, unless it fits much worse so.
+_TELLING_RUN, _RUN_REACH, _MUCH_POORER, _LOOSE = 5, 64, 0.55, 0.6
 # How much a note that the chain passes counts towards its melody's length.
 _ORNAMENT, _LEFT_OUT = 0.1, 0.5
 # The share of closeness that is lost if only the top lines agree.
@@ -180,10 +180,14 @@ def _freely(
             heard = _heard(model, transform)
             partner, gain = align(heard, _stretched(copy, transform), timed)
             grade = most * _likeness(partner, gain, len(model.onset))
-            is_rival = direction != best_transform.direction and grade > _MUCH_POORER * best
-            if grade > best or (
-                is_rival and _longest_run(model, copy) < _longest_run(heard, copy) >= _TELLING_RUN
-            ):
+            is_better = grade > best
+            if direction < 0 and _MUCH_POORER * best < grade < _LOOSE:
+                run, last = _longest_run(heard, copy)
+                if run >= _TELLING_RUN and run > _longest_run(model, copy)[0]:
+                    is_better = is_better or best_transform.direction > 0
+                    if partner[last.new] != last.old:
+                        _pair_only(partner, run, last)
+            if is_better:
                 best, best_transform, best_partner = max(grade, best), transform, partner
     if best < _RETROGRADE and _is_retrograde(model.pitch, copy.pitch):
         return _RETROGRADE, plain, np.arange(len(copy.onset))[::-1].copy()
@@ -206,16 +210,24 @@ def _likeness(partner: Ints, gain: float, olds: int) -> float:
 
 
 @inner
-def _longest_run(model: NoteArrays, copy: NoteArrays) -> int:
-    """The most successive intervals that the two have in common, among their first notes."""
-    olds, news, longest = min(len(model.pitch), _RUN_REACH), min(len(copy.pitch), _RUN_REACH), 0
+def _longest_run(model: NoteArrays, copy: NoteArrays) -> tuple[int, Pair]:
+    """The most successive intervals that the two share among their first notes, and their end."""
+    olds, news = min(len(model.pitch), _RUN_REACH), min(len(copy.pitch), _RUN_REACH)
+    longest, end = 0, Pair(0, 0)
     for lag in range(_TELLING_RUN + 1 - olds, news - _TELLING_RUN):
         run = 0
         for old in range(max(1, 1 - lag), min(olds, news - lag)):
             first, last = Pair(old - 1, old + lag - 1), Pair(old, old + lag)
             run = run + 1 if is_same_size(model, copy, first, last) else 0
-            longest = max(longest, run)
-    return longest
+            if run > longest:
+                longest, end = run, last
+    return longest, end
+
+
+@inner
+def _pair_only(partner: Ints, run: int, last: Pair) -> None:
+    for note in range(len(partner)):
+        partner[note] = last.old - last.new + note if 0 <= last.new - note <= run else -1
 
 
 @inner
