@@ -1,5 +1,6 @@
 """The last step: statements that the search passed over, such as those in inner voices."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -48,12 +49,17 @@ def _unlisted_copies(voices: Lines, motif: PlainMotif, taken: Mask) -> list[Ints
         return []
     is_plain = not is_distinctive(score.pitch[melody])
     copies = strict_copies(voices, melody, plain=is_plain)
-    listed = np.zeros(len(score), bool)
-    listed[np.concatenate(motif.occurrences)] = True
-    copies = copies[~(taken[copies].any(axis=1) if is_plain else listed[copies].all(axis=1))]
-    found = []
-    for rows in not_doubling(score, copies, motif.occurrences) if len(copies) else ():
-        if np.count_nonzero(listed[rows]) <= (0 if is_plain else len(rows) // 2):
-            listed[rows] = True
+    if is_plain:
+        copies = copies[~taken[copies].any(axis=1)]
+    # A copy is listed already if one occurrence has most of it; a plain one, if any of it.
+    owner, found = np.full(len(score), -1), []
+    for number, rows in enumerate(motif.occurrences):
+        owner[rows] = number
+    for number, rows in enumerate(copies, len(motif.occurrences)):
+        owners = owner[rows]
+        if max(Counter(owners[owners >= 0].tolist()).values(), default=0) <= (
+            0 if is_plain else len(rows) // 2
+        ):
+            owner[rows[owners < 0]] = number
             found.append(rows)
-    return found
+    return not_doubling(score, found, motif.occurrences)

@@ -1,5 +1,6 @@
 """Which statements of a pattern are listed: every strict copy, each once, and none too far."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -13,6 +14,9 @@ from scoreio.score import Score
 
 # A statement doubles another if it moves with it at this share of the shorter one's onsets.
 _TOGETHER = 0.75
+
+_Move = tuple[int, int, int]
+_Moving = dict[_Move, list[int]]  # the statements that make each move
 
 
 def is_distinctive(pitch: Ints) -> bool:
@@ -64,26 +68,26 @@ def _leading(
     """
     moves = [_moves(score, rows) for rows in occurrences]
     heights = [score.pitch[rows].mean() for rows in occurrences]
-    leaders_of: dict[tuple[int, int, int], list[int]] = {}
+    moving: _Moving = {}
     leaders = []
     for at in sorted(range(len(moves)), key=lambda at: (-len(moves[at]), -heights[at])):
-        met = [leader for move in moves[at] for leader in leaders_of.get(move, ())]
-        leader = max(set(met), key=met.count, default=at)
-        if not met or met.count(leader) < _TOGETHER * len(moves[at]):
+        if (leader := _doubled(moves[at], moving)) is None:
             leaders.append(leader := at)
             for move in moves[at]:
-                leaders_of.setdefault(move, []).append(at)
+                moving.setdefault(move, []).append(at)
         if at == prototype:
             model = leader
     leaders.sort(key=lambda at: occurrences[at][0])
     return [occurrences[at] for at in leaders], leaders.index(model)
 
 
-def not_doubling(score: Score, rows: Ints, listed: Sequence[np.ndarray]) -> Ints:
-    """The passages, one to a line of ``rows``, that do not move with those ``listed``."""
-    taken = {move for each in listed for move in _moves(score, each)}
-    counts = [len(taken.intersection(_moves(score, each))) for each in rows]
-    return rows[np.array(counts) < _TOGETHER * (rows.shape[1] - 1)]
+def not_doubling(score: Score, passages: list[Ints], listed: Sequence[np.ndarray]) -> list[Ints]:
+    """The passages that double none of those ``listed``."""
+    moving: _Moving = {}
+    for at, rows in enumerate(listed if passages else ()):
+        for move in _moves(score, rows):
+            moving.setdefault(move, []).append(at)
+    return [rows for rows in passages if _doubled(_moves(score, rows), moving) is None]
 
 
 def within_tolerance(score: Score, patterns: PatternSet, tolerance: float) -> Patterns:
@@ -102,7 +106,13 @@ def within_tolerance(score: Score, patterns: PatternSet, tolerance: float) -> Pa
     return Patterns.from_lists(kept, details)
 
 
-def _moves(score: Score, rows: np.ndarray) -> list[tuple[int, int, int]]:
+def _doubled(moves: list[_Move], moving: _Moving) -> int | None:
+    """The statement that makes most of these moves, if there is one."""
+    met = Counter(statement for move in moves for statement in moving.get(move, ()))
+    return next((at for at, count in met.most_common(1) if count >= _TOGETHER * len(moves)), None)
+
+
+def _moves(score: Score, rows: np.ndarray) -> list[_Move]:
     """From each onset's highest note to the next: the two onsets, and the direction."""
     top = rows[np.diff(score.onset[rows], append=score.onset[rows[-1]] + 1) != 0]
     onsets, directions = score.onset[top].tolist(), np.sign(np.diff(score.pitch[top])).tolist()

@@ -129,7 +129,7 @@ def derivations(score: Score, patterns: PatternSet) -> dict[str, tuple[Derivatio
 def _is_derived(relation: Relation) -> bool:
     if len(relation.changes) != 1:
         return relation.closeness > BEST_VARIED
-    kind, count, *_ = relation.changes[0]
+    kind, count = relation.changes[0].kind, relation.changes[0].count
     if kind in _SHORTEST_FRAGMENT:
         return count >= _SHORTEST_FRAGMENT[kind]
     return relation.closeness >= _DERIVED or kind is Kind.RETROGRADE

@@ -68,7 +68,8 @@ class Kind(StrEnum):
     VARIED = "varied"
 
 
-class Change(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Change:
     """``count`` is of the notes or intervals concerned: for a head or a tail, those that are kept.
 
     ``note`` is the place of the first, from 0, in the prototype's melody; an interval has that of

@@ -15,12 +15,12 @@ from mnid.training.runs import claim, digest, exclusive, on_first_process, repor
 from pipelines.datasets import Piece, load_dataset
 from pipelines.training.folds import splits_of
 from pipelines.training.line.fitting import EnsembleSettings, HeldOut, fit_ensemble
-from rpd.learned.inner_voices import with_inner_voices
-from rpd.learned.ranked import confident
+from rpd.learned.inner_voices import PlainMotif, with_inner_voices
+from rpd.learned.ranked import confident, covered
+from rpd.melody.copies import without_doublings
 from rpd.metrics import Metrics, evaluate
 from scoreio.errors import ParameterError
 from scoreio.files import write_whole
-from scoreio.patterns import Patterns
 
 _THRESHOLDS = np.arange(20, 51, 2) / 100
 _WHOLE_PIECES = ("given", "printed", "bare")
@@ -107,9 +107,10 @@ def _note_f1(each: HeldOut, threshold: float) -> float:
 
 def _metrics(each: HeldOut, least_confidence: float) -> Metrics:
     usual = confident(each.motifs, least_confidence)
-    completed = with_inner_voices(usual, usual)
-    found = Patterns.from_lists(rows for rows, _ in completed)
-    return evaluate(each.piece.truth, found, each.piece.score)
+    score = each.piece.score
+    plain = [PlainMotif(x.occurrences.rows(), x.prototype, x.confidence) for x in usual]
+    found = with_inner_voices(score, plain, covered(usual, len(score)))
+    return evaluate(each.piece.truth, without_doublings(score, found), score)
 
 
 def _mean_scores(held_out: list[HeldOut], threshold: float, least: float) -> dict[str, float]:
