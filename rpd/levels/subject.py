@@ -1,7 +1,8 @@
 """The subject of a fugue, an invention or the like.
 
 A subject opens the piece in one or two parts, is answered in another voice, and goes on entering
-to the end. Music that fails any of these has none.
+to the end. Music that fails any of these has none. In a lone line, such as one part of a fugue, the
+answer cannot be heard, and entries on several degrees stand in for it.
 """
 
 import numpy as np
@@ -35,6 +36,8 @@ def find_subject(texture: Texture) -> Found | None:
     score = texture.score
     if len(score) < 2 * _LEAST_ENTRIES * _LEAST_NOTES or _parts(score, 0, 6) > _IN_TWO_PARTS:
         return None
+    if _is_lone(score):
+        return _lone_subject(texture)
     best, to_beat = None, _LEAST_COVER
     for line in _opening_lines(texture):
         if (answer := _answer(texture, line)) is None:
@@ -47,6 +50,21 @@ def find_subject(texture: Texture) -> Found | None:
                 # A line that sets out later must do clearly better.
                 best, to_beat = Found(entries, prototype, _CONFIDENCE), 1.3 * cover
     return best
+
+
+def _is_lone(score: Score) -> bool:
+    ends = score.onset + 0.75 * score.duration
+    return bool(np.mean(ends[:-1] > score.onset[1:]) < 0.05)
+
+
+def _lone_subject(texture: Texture) -> Found | None:
+    line = texture.skyline.row[: _MOST_NOTES // 2]
+    subject = line[: _extent(texture, line, None)]
+    if len(subject) < _SHORT_NOTES or len(set(texture.score.pitch[subject] % 12)) < 5:
+        return None
+    entries = entries_of(texture, subject, 0)
+    is_subject = _cover(texture, subject, entries) > _LEAST_COVER / 2
+    return Found(entries, 0, _CONFIDENCE) if is_subject else None
 
 
 def _parts(score: Score, first: int, last: int) -> float:
@@ -90,10 +108,14 @@ def _answer(texture: Texture, line: Ints) -> int | None:
     return None
 
 
-def _extent(texture: Texture, line: Ints, answer: int) -> int:
-    """The subject's number of notes: it ends on a beat near the answer, where its entries part."""
+def _extent(texture: Texture, line: Ints, answer: int | None) -> int:
+    """The subject's number of notes: it ends on a beat near the answer, where its entries part.
+
+    An answer that is not heard is taken to come after two bars.
+    """
     time = texture.graph.time[line] - texture.graph.time[line[0]]
-    delay = texture.graph.time[answer] - texture.graph.time[line[0]]
+    start = texture.graph.time[line[0]]
+    delay = 2 * texture.metre[1][0] if answer is None else texture.graph.time[answer] - start
     line = line[: max(np.searchsorted(time, 1.6 * delay, "right"), 2 * _HEAD_NOTES)]
     query, notes = Query(texture.score, line), np.arange(1, len(line) + 1)
     least = max(int(np.searchsorted(time, delay)) // 2, _LEAST_NOTES + 1)
@@ -142,5 +164,8 @@ def _cover(texture: Texture, subject: Ints, entries: list[Ints]) -> float:
     absences = (np.append(start, piece) - np.append(0, np.maximum.accumulate(stop))).clip(0) / piece
     on_top = np.mean([texture.is_top[rows].mean() > 0.5 for rows in entries])
     degrees = {graph.step[rows[len(rows) // 2]] % 7 for rows in entries}
-    is_fugal = absences.max() <= _LONGEST_ABSENCE and 0.15 < on_top < 0.85 and len(degrees) > 1
+    travels = (
+        len(degrees) > 2 if _is_lone(texture.score) else len(degrees) > 1 and 0.15 < on_top < 0.85
+    )
+    is_fugal = absences.max() <= _LONGEST_ABSENCE and travels
     return float(weight * (1 - absences.sum()) * is_fugal)

@@ -22,13 +22,13 @@ MOST_THEMES = 8
 
 _KIND = "themes"
 
-# Until a piece has a theme for every so many bars of new music, a share of the best one's
-# confidence is enough. Further themes must be sure.
-_BARS_FOR_EACH_THEME, _LEAST_SHARE, _LEAST_CONFIDENCE, _SURE = 30, 0.45, 0.37, 0.65
+# Until a piece has two themes, and one for every so many bars of new music, a share of the best
+# one's confidence is enough. Further themes must be sure.
+_BARS_FOR_EACH_THEME, _LEAST_SHARE, _LEAST_CONFIDENCE, _SURE = 30, 0.45, 0.37, 0.75
 
 # The share of a statement, and the notes of its start, that may sound with better themes.
 _OVERLAP, _SHARED_NOTES = 0.25, 3
-_ENTRY_BITS, _MAIN_SHARE = 4, 0.7
+_ENTRY_BITS, _MAIN_SHARE = 4, 0.85
 
 
 class ThemeScorers(NamedTuple):
@@ -72,7 +72,7 @@ def find_themes(texture: Texture, repeats: Sequence[Repeat], scorers: ThemeScore
     best = subject.confidence if subject else confidence.max()
     is_new = ~played_again(score, [each for each in repeats if each.is_faithful])
     new_bars = len(np.unique(score.bars.index_at(score.onset[is_new])))
-    expected = max(round(new_bars / _BARS_FOR_EACH_THEME), 1)
+    expected = max(round(new_bars / _BARS_FOR_EACH_THEME), 2)
     chosen: list[Found] = []
     while (count := len(themes) + len(chosen)) < MOST_THEMES:
         theme = _best_free(phrases, confidence, taken[chord[phrases.openings.lines.row]])

@@ -137,7 +137,7 @@ def test_odd_scores_give_only_patterns_that_return(score):
         assert len(occurrences) > max(1, details.prototype)
 
 
-@pytest.mark.parametrize(("name", "floor"), [("jku-pdd-poly", 0.63), ("jku-pdd-mono", 0.69)])
+@pytest.mark.parametrize(("name", "floor"), [("jku-pdd-poly", 0.64), ("jku-pdd-mono", 0.73)])
 def test_jku_pdd(shared, name, floor):
     pieces = load_dataset(name, shared / "data")
     metrics = [evaluate(piece.truth, levels_of(piece.score), piece.score) for piece in pieces]

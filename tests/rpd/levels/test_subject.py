@@ -53,6 +53,20 @@ def test_a_point_of_imitation_that_is_dropped_is_no_subject(later_entries, is_fu
     assert (subject_of(draft.finish("parts")[0]) is not None) == is_fugue
 
 
+@pytest.mark.parametrize(("degrees", "is_fugue"), [((0, 4, 0, 2, 5, 0), True), ((0,) * 6, False)])
+def test_a_lone_line_has_a_subject_only_if_it_returns_on_several_degrees(degrees, is_fugue):
+    draft = Draft(np.random.default_rng(2), (66,))
+    point = [*draft.tune(BAR + 8), (BAR + 8, 8, 1)]
+    for turn, degree in enumerate(degrees):
+        draft.put(0, 5 * turn * BAR, point, 63 + degree, "subject")
+    draft.fill(0, 0, 30 * BAR)
+    score, planted = draft.finish("parts")
+    found = subject_of(score)
+    assert (found and starts(score, found.occurrences)) == (
+        starts(score, planted["subject"]) if is_fugue else None
+    )
+
+
 def test_a_sonata_has_none():
     assert not any(subject_of(sonata(seed)[0]) for seed in range(5))
 
