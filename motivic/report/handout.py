@@ -19,7 +19,7 @@ EXAMPLE_BARS = 8
 # In hundredths of a millimetre, as verovio draws; the page prints at three quarters of that.
 _WIDTH = 24_000
 _GUTTER = 600
-_LETTERS = 130  # of a caption, across the page
+_LETTERS = 116  # of a caption, across the page
 _LINE = {"title": 1_000, "heading": 1_100, "caption": 520}
 
 

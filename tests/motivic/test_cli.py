@@ -37,7 +37,7 @@ def test_outputs_replace_the_table_and_agree_with_each_other():
 
 def test_parts_and_bars_narrow_the_search():
     table = output_of(*DISCOVER, "--parts", "1", "--bars", "3-", "--set", "floor=none")
-    assert " ".join(table.splitlines()[4].split()) == "M1 C5 E5 G5 D5 2 3:1 5:1"
+    assert " ".join(table.splitlines()[4].split()) == "M1 C5 E5 G5 D5 2 1 exact 3:1 5:1"
 
 
 def test_several_scores_print_in_turn_past_a_bad_one():
