@@ -12,7 +12,7 @@ import numpy as np
 
 from scoreio.arrays import Rows, ranges
 from scoreio.estimators.metre import bar_and_beat
-from scoreio.patterns import Details, Level, PatternSet
+from scoreio.patterns import Details, Level, PatternSet, Status
 from scoreio.results import outline
 from scoreio.score import Score
 from scoreio.spelling import note_name
@@ -43,12 +43,14 @@ class Occurrence:
     """One statement of a motif, as ``rows`` of the score.
 
     It is compared with the prototype, or with the query of a search, when that is first asked for.
+    ``status`` is "found", or "confirmed" or "added" by a person.
     """
 
     score: Score
     rows: Rows
     _family: "Family"
     _index: int
+    status: Status = "found"
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -150,6 +152,8 @@ class Motif:
 
     ``rank`` counts from 1 within the level, and ``label`` is M1, T1 or S1 for the best motif, theme
     or section. ``within`` has the labels of the themes and sections in which it occurs.
+    Once a result has been edited, a label stays with its motif. ``name``, ``colour`` (#rrggbb) and
+    ``comment`` are a person's, or empty.
     """
 
     label: str
@@ -160,6 +164,20 @@ class Motif:
     prototype: Occurrence
     occurrences: tuple[Occurrence, ...] = field(repr=False)
     _siblings: "Motifs" = field(repr=False)
+    name: str = ""
+    colour: str = ""
+    comment: str = ""
+    status: Status = "found"
+
+    @property
+    def title(self) -> str:
+        """Its name, or else its label."""
+        return self.name or self.label
+
+    @property
+    def number(self) -> int:
+        """The number in its label."""
+        return int(self.label[1:])
 
     @property
     def forms(self) -> dict[str, int]:
@@ -219,8 +237,10 @@ class Motifs(Sequence[Motif]):
             return [self[each] for each in range(len(self))[index]]
         details = self._patterns.details[index] if self._patterns.details else Details()
         family = Family(self._score, self._patterns[index], details.prototype, details.query)
+        statuses = details.statuses or ("found",) * len(family.occurrences)
         occurrences = tuple(
-            Occurrence(self._score, rows, family, at) for at, rows in enumerate(family.occurrences)
+            Occurrence(self._score, rows, family, at, statuses[at])
+            for at, rows in enumerate(family.occurrences)
         )
         return Motif(
             self._labels[index],
@@ -231,6 +251,10 @@ class Motifs(Sequence[Motif]):
             occurrences[details.prototype],
             occurrences,
             self,
+            details.name,
+            details.colour,
+            details.comment,
+            details.status,
         )
 
     @cached_property

@@ -80,8 +80,9 @@ class Result:
         is_saved_back = self._loaded_from is not None and self._loaded_from == digest_of(path)
         output.check([path], filter(None, [self.score.source]), overwrite or is_saved_back)
         contents = partial(output.encode, self.analysis)
-        if is_saved_back and path not in written_beside(path):  # still a person's work afterwards
-            write_whole(path, contents(path.suffix.lower()))
+        holds_edits = self.analysis.is_edited and path.suffix.lower() == ".json"
+        if holds_edits or (is_saved_back and path not in written_beside(path)):
+            write_whole(path, contents(path.suffix.lower()))  # off the record: a person's work
             object.__setattr__(self, "_loaded_from", digest_of(path))
         else:
             output.write_all([path], contents, overwrite)

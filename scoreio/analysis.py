@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from scoreio.arrays import Floats
-from scoreio.patterns import PatternSet
+from scoreio.patterns import Patterns, PatternSet
 from scoreio.score import Score
 
 
@@ -30,6 +30,9 @@ class Analysis:
     ``settings`` records how they were found, as plain JSON values. ``probability`` is the note
     filter's output for each row, if there was a filter. Writers are also given
     ``descriptions`` of the first patterns.
+
+    ``rejected`` is what a person has turned down, and counts nowhere. An entry with the label of
+    one of ``patterns`` holds that one's rejected occurrences; any other is a rejected motif.
     """
 
     score: Score
@@ -37,3 +40,12 @@ class Analysis:
     settings: Mapping[str, Any] = field(default_factory=dict)
     probability: Floats | None = None
     descriptions: Sequence[Description] = ()
+    rejected: Patterns | None = None
+
+    @property
+    def is_edited(self) -> bool:
+        """Whether it records a person's words or decisions."""
+        return bool(self.rejected) or any(
+            each.name or each.colour or each.comment or each.statuses or each.status != "found"
+            for each in self.patterns.details
+        )

@@ -13,6 +13,8 @@ from scoreio.arrays import Ints, Mask, Rows, offsets_of, ranges
 from scoreio.score import Score
 
 Level = Literal["motif", "theme", "section"]
+# Found by a method and not yet judged, or else a person's word for it.
+Status = Literal["found", "confirmed", "added"]
 
 BLOCK_NOTES = 2_000_000
 
@@ -27,16 +29,23 @@ class Exemplar(NamedTuple):
 
 @dataclass(frozen=True)
 class Details:
-    """What a method can say of one pattern besides its notes.
+    """What a method or a person can say of one pattern besides its notes.
 
     ``prototype`` is the index of the model occurrence. The others are compared with it, unless the
-    pattern was found by a ``query`` that is not among them.
+    pattern was found by a ``query`` that is not among them. Without a ``label`` it is called after
+    its rank. ``statuses`` is empty, or has an entry for each occurrence.
     """
 
     level: Level = "motif"
     confidence: float | None = None
     prototype: int = 0
     query: Exemplar | None = None
+    label: str = ""
+    name: str = ""
+    colour: str = ""
+    comment: str = ""
+    status: Status = "found"
+    statuses: tuple[Status, ...] = ()
 
 
 @dataclass(frozen=True)

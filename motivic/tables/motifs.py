@@ -65,6 +65,7 @@ def motif_table(analysis: Analysis) -> "RenderableType":
 def _row(motif: Motif, name_parts: bool) -> dict[str, str]:
     return {
         "Rank": motif.label,
+        "Name": printable(motif.name),
         "Notes": _notes(motif),
         "Count": f"{len(motif.occurrences):,}",
         "Confidence": "" if motif.confidence is None else f"{motif.confidence:.2f}",

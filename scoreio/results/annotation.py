@@ -142,7 +142,7 @@ def on_common_score(first: Analysis, second: Analysis) -> tuple[Analysis, Analys
 
     def moved(analysis: Analysis, onset: Ints) -> Analysis:
         patterns = analysis.patterns.renumbered(common.rows_at(onset, analysis.score.pitch))
-        return replace(analysis, score=common, patterns=patterns, probability=None)
+        return replace(analysis, score=common, patterns=patterns, probability=None, rejected=None)
 
     return moved(first, onsets[0]), moved(second, onsets[1])
 

@@ -1,6 +1,8 @@
 """What patterns are called, and how they nest."""
 
+import re
 from collections import Counter
+from collections.abc import Iterable
 from typing import get_args
 
 import numpy as np
@@ -8,6 +10,7 @@ import numpy as np
 from scoreio.patterns import Level, PatternSet
 
 _HEIGHT = {level: height for height, level in enumerate(get_args(Level))}
+_LABEL = re.compile(r"[MTS][1-9][0-9]{0,8}")
 
 
 def levels(patterns: PatternSet) -> list[Level]:
@@ -26,9 +29,33 @@ def ranks(patterns: PatternSet) -> list[int]:
 
 
 def labels(patterns: PatternSet) -> list[str]:
-    """M1, M2... for motifs, T1... for themes and S1... for sections."""
-    ranked = zip(levels(patterns), ranks(patterns), strict=True)
-    return [f"{level[0].upper()}{rank}" for level, rank in ranked]
+    """M1, M2... for motifs, T1... for themes and S1... for sections.
+
+    A pattern keeps the label that it was given, unless an earlier one has it or its level differs.
+    """
+    letters = [level[0].upper() for level in levels(patterns)]
+    owners: dict[str, int] = {}
+    for at, details in enumerate(patterns.details):
+        if _LABEL.fullmatch(details.label) and details.label[0] == letters[at]:
+            owners.setdefault(details.label, at)
+    given = {at: label for label, at in owners.items()}
+    last = {letter: _highest(letter, owners) for letter in set(letters)}
+    for at, letter in enumerate(letters):
+        if at not in given:
+            last[letter] += 1
+            given[at] = f"{letter}{last[letter]}"
+    return [given[at] for at in range(len(letters))]
+
+
+def next_label(level: Level, taken: Iterable[str]) -> str:
+    """The label for a new pattern."""
+    letter = level[0].upper()
+    return f"{letter}{_highest(letter, taken) + 1}"
+
+
+def _highest(letter: str, taken: Iterable[str]) -> int:
+    numbers = (int(each[1:]) for each in taken if _LABEL.fullmatch(each) and each[0] == letter)
+    return max(numbers, default=0)
 
 
 def containers(patterns: PatternSet) -> list[tuple[int, ...]]:

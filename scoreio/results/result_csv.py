@@ -19,7 +19,7 @@ from scoreio.spelling import note_name
 
 HEADER = (
     "motif,label,occurrence,onset,pitch,duration,staff,part,note,bar,beat,level,confidence,"
-    "relation,closeness,variant"
+    "relation,closeness,variant,name"
 )
 
 _ROWS_AT_ONCE = 200_000
@@ -33,7 +33,7 @@ def write_result_csv(analysis: Analysis) -> Iterator[bytes]:
         counts, places = np.diff(block.pattern_offsets), occurrence_indices(block)
         motifs = np.repeat(texts(f"{index + 1},{labels[index]}," for index in indices), counts)
         occurrences = texts(f"{place + 1}," for place in range(places.max() + 1))[places]
-        endings = np.repeat(_joined([(Details().level, "", "", "", "")], "\n"), len(places))
+        endings = np.repeat(_joined([(Details().level, "", "", "", "", "")], "\n"), len(places))
         for index, (first, last) in zip(indices, pairwise(block.pattern_offsets), strict=True):
             if block.details or index < len(analysis.descriptions):
                 endings[first:last] = _detail_cells(analysis, index)
@@ -68,7 +68,8 @@ def _detail_cells(analysis: Analysis, index: int) -> Texts:
     described: Iterable[Sequence[object]] = [("", "", "")]
     if index < len(analysis.descriptions):
         described = zip(*analysis.descriptions[index][:3], strict=True)
-    return _joined(((details.level, confidence, *cells) for cells in described), "\n")
+    name = spreadsheet_text(details.name)
+    return _joined(((details.level, confidence, *cells, name) for cells in described), "\n")
 
 
 def _joined(rows: Iterable[Sequence[object]], ending: str) -> Texts:

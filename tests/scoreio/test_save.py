@@ -151,6 +151,7 @@ def test_csv_has_a_row_for_each_note_of_each_occurrence(save):
         "relation": "down a tone",
         "closeness": "0.9",
         "variant": "M1b",
+        "name": "",
     }
     assert rows[-1][:5] + rows[-1][-5:-3] == ["2", "T1", "2", "3", "50", "theme", ""]
 

@@ -31,14 +31,15 @@ def read_result_json(path: Path, score: Score | None = None) -> Analysis:
 
     def occurrences() -> Iterator[list[list[tuple[float, float]]]]:
         decoder = msgspec.json.Decoder(schema.StoredMotif)
-        for rank, raw in enumerate(result.motifs, 1):
-            try:
-                motif = decoder.decode(raw)
-            except msgspec.DecodeError as error:
-                raise InputError(f"{path}: motif {rank}: {_one_line(error)}") from error
-            details.append(_details(motif, path))
-            motifs.append(msgspec.structs.replace(motif, occurrences=[]))
-            yield [occurrence.notes for occurrence in motif.occurrences]
+        for kind, listed in ("motif", result.motifs), ("rejected motif", result.rejected):
+            for rank, raw in enumerate(listed, 1):
+                try:
+                    motif = _migrated(decoder.decode(raw), result.version)
+                except msgspec.DecodeError as error:
+                    raise InputError(f"{path}: {kind} {rank}: {_one_line(error)}") from error
+                details.append(_details(motif, path))
+                motifs.append(msgspec.structs.replace(motif, occurrences=[]))
+                yield [occurrence.notes for occurrence in motif.occurrences]
 
     annotation = Annotation.from_lists(occurrences(), path)
     if any(motif.level for motif in motifs) or set(details) - {Details()}:
@@ -48,7 +49,11 @@ def read_result_json(path: Path, score: Score | None = None) -> Analysis:
     if score is None and stored is not None and stored.notes:
         score = _score(stored, path)
     analysis = annotation.on_own_score() if score is None else Analysis(score, annotation.on(score))
-    if result.encoding and (encoding := _encoding(result.encoding, motifs, analysis.score, path)):
+    if result.rejected:
+        indices, both = np.arange(len(motifs)), analysis.patterns
+        kept, rejected = map(both.take, np.split(indices, [len(result.motifs)]))
+        analysis = replace(analysis, patterns=kept, rejected=rejected)
+    elif result.encoding and (encoding := _encoding(result.encoding, motifs, analysis.score, path)):
         analysis = replace(analysis, patterns=replace(analysis.patterns, encoding=encoding))  # type: ignore[type-var]
     probability = None if stored is None else _probability(stored, analysis.score, path)
     return replace(analysis, settings=result.settings, probability=probability)
@@ -74,6 +79,11 @@ def _decode(path: Path) -> schema.StoredResult:
         raise InputError(f"{path}: it is not valid JSON: {_one_line(error)}") from error
 
 
+def _migrated(motif: schema.StoredMotif, version: int) -> schema.StoredMotif:
+    """In version 1 a motif is called after its place, whatever its ``label`` says."""
+    return msgspec.structs.replace(motif, label="") if version == 1 else motif
+
+
 def _one_line(error: Exception) -> str:
     return " ".join(str(error).split())[:200]
 
@@ -81,7 +91,19 @@ def _one_line(error: Exception) -> str:
 def _details(motif: schema.StoredMotif, path: Path) -> Details:
     prototype = next((at for at, each in enumerate(motif.occurrences) if each.prototype), 0)
     query = _query(motif.query, path) if motif.query else None
-    return Details(motif.level or "motif", motif.confidence, prototype, query)
+    statuses = tuple(each.status for each in motif.occurrences)
+    return Details(
+        motif.level or "motif",
+        motif.confidence,
+        prototype,
+        query,
+        motif.label,
+        motif.name,
+        motif.colour.lower(),
+        motif.comment,
+        motif.status,
+        statuses if set(statuses) - {"found"} else (),
+    )
 
 
 def _query(stored: schema.StoredQuery, path: Path) -> Exemplar:

@@ -5,12 +5,12 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Raw, Struct
 
 from scoreio.estimators.exact_time import MAX_CROTCHETS, MAX_TICKS_PER_CROTCHET
-from scoreio.patterns import Level
+from scoreio.patterns import Level, Status
 from scoreio.score import NO_VOICE, Estimate
 from scoreio.tables.note_table import MAX_NOTES, MAX_STAVES
 
 FORMAT = "motivic-result"
-VERSION = 2  # which only adds fields to 1
+VERSION = 2
 NOTE_COLUMNS = ("onset", "pitch", "morphetic_pitch", "duration", "staff", "voice")
 BAR_COLUMNS = ("start", "length", "number", "numerator", "denominator")
 
@@ -25,6 +25,12 @@ BarNumber = Annotated[int, Meta(ge=-(2**62), le=2**62)]
 Count = Annotated[int, Meta(ge=1, le=2**62)]
 Division = Annotated[int, Meta(ge=1, le=100 * MAX_TICKS_PER_CROTCHET)]
 Probability = Annotated[float, Meta(ge=0, le=1)]
+# No control characters, which XML cannot hold.
+Name = Annotated[str, Meta(max_length=200, pattern=r"\A[^\x00-\x1f\ufffe\uffff]*\Z")]
+Comment = Annotated[
+    str, Meta(max_length=10_000, pattern=r"\A[^\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]*\Z")
+]
+Colour = Annotated[str, Meta(pattern=r"\A(#[0-9a-fA-F]{6})?\Z")]
 
 
 class Version(Struct):
@@ -35,12 +41,13 @@ class Version(Struct):
 
 
 class StoredOccurrence(Struct, forbid_unknown_fields=True, gc=False):
-    """A reader goes by ``notes`` and ``prototype``; the rest is for people."""
+    """A reader goes by ``notes``, ``prototype`` and ``status``; the rest is for people."""
 
     notes: list[tuple[float, float]]
     bar: int = 0
     beat: float = 0
     prototype: bool = False
+    status: Status = "found"
     relation: str | None = None
     closeness: float | None = None
     variant: str = ""
@@ -58,11 +65,15 @@ class StoredQuery(Struct, forbid_unknown_fields=True):
 
 
 class StoredMotif(Struct, forbid_unknown_fields=True):
-    """``rank``, ``label``, ``within`` and ``related`` are for people; a reader goes by order."""
+    """``rank``, ``within`` and ``related`` are for people; a reader goes by order."""
 
     occurrences: list[StoredOccurrence]
     rank: int = 0
     label: str = ""
+    name: Name = ""
+    colour: Colour = ""
+    comment: Comment = ""
+    status: Status = "found"
     within: tuple[str, ...] = ()
     related: tuple[str, ...] = ()
     query: StoredQuery | None = None
@@ -94,11 +105,12 @@ class StoredScore(Struct, forbid_unknown_fields=True):
 
 
 class StoredResult(Struct, forbid_unknown_fields=True):
-    """Each of ``motifs`` is a `StoredMotif`, decoded in turn to keep memory low."""
+    """Each of ``motifs`` and ``rejected`` is a `StoredMotif`, decoded in turn to save memory."""
 
     format: str
     version: int
     motifs: list[Raw]
+    rejected: list[Raw] = []
     settings: dict[str, Any] = {}
     encoding: EncodingSummary | None = None
     score: StoredScore | None = None

@@ -11,7 +11,7 @@ from scoreio.analysis import Analysis
 from scoreio.arrays import Ints
 from scoreio.estimators.exact_time import decimal_text
 from scoreio.estimators.metre import bar_and_beat
-from scoreio.patterns import Exemplar, PatternSet
+from scoreio.patterns import Details, Exemplar, PatternSet
 from scoreio.results import outline
 from scoreio.results.listing import Texts, join_nested, numbered_blocks, texts
 from scoreio.results.result_json.schema import BAR_COLUMNS, FORMAT, NOTE_COLUMNS, VERSION
@@ -29,13 +29,23 @@ def write_result_json(analysis: Analysis) -> Iterator[bytes]:
             "compression_ratio": encoding.compression_ratio,
         }
     fields = "".join(f'  "{key}": {_json(value)},\n' for key, value in header.items())
-    yield f'{{\n{fields}  "motifs": ['.encode()
-    yield from _motifs(analysis)
-    yield f"{_END_OF_MOTIF if len(analysis.patterns) else ''}\n  ],\n".encode()
+    yield f"{{\n{fields}".encode()
+    yield from _listed("motifs", analysis, _outline_fields(analysis.patterns))
+    if rejected := analysis.rejected:
+        labels = [f'"label": {_json(each.label)}, ' for each in rejected.details]
+        yield from _listed(
+            "rejected", Analysis(analysis.score, rejected), labels or [""] * len(rejected)
+        )
     yield f'  "score": {{\n{_score_fields(analysis)}\n  }}\n}}\n'.encode()
 
 
-def _motifs(analysis: Analysis) -> Iterator[bytes]:
+def _listed(key: str, analysis: Analysis, names: list[str]) -> Iterator[bytes]:
+    yield f'  "{key}": ['.encode()
+    yield from _motifs(analysis, names)
+    yield f"{_END_OF_MOTIF if len(analysis.patterns) else ''}\n  ],\n".encode()
+
+
+def _motifs(analysis: Analysis, names: list[str]) -> Iterator[bytes]:
     """Each head closes what came before it, so the last motif is left open."""
     score = analysis.score
     first_notes = texts(map("[{}, {}]".format, _times(score, score.onset), score.pitch.tolist()))
@@ -43,7 +53,6 @@ def _motifs(analysis: Analysis) -> Iterator[bytes]:
     bar, beat = bar_and_beat(score, score.onset)
     places = texts(map('\n      {{"bar": {}, "beat": {}, '.format, bar, decimal_text(beat, 3)))
     plain_heads = "]}," + places + '"notes": ['
-    nesting = _nesting_fields(analysis.patterns)
     for indices, block in numbered_blocks(analysis.patterns):
         starts = block.occurrence_offsets[:-1]
         notes = later_notes[block.notes]
@@ -57,25 +66,29 @@ def _motifs(analysis: Analysis) -> Iterator[bytes]:
                 )
         opening = block.pattern_offsets[:-1]
         heads[opening] = texts(head.removeprefix("]},") for head in heads[opening])
-        motif_heads = texts(_motif_head(analysis, index, nesting[index]) for index in indices)
+        motif_heads = texts(_motif_head(analysis, index, names[index]) for index in indices)
         yield join_nested(block, motif_heads, heads, notes)
 
 
-def _nesting_fields(patterns: PatternSet) -> list[str]:
-    """For each pattern of a result with several levels, its label and those that hold it."""
-    if len(set(outline.levels(patterns))) < 2:
-        return [""] * len(patterns)
+def _outline_fields(patterns: PatternSet) -> list[str]:
+    """Labels, if any were given; with several levels, also those of the patterns that hold each."""
     labels = outline.labels(patterns)
+    if len(set(outline.levels(patterns))) < 2:
+        is_labelled = any(each.label for each in patterns.details)
+        return [f'"label": "{label}", ' * is_labelled for label in labels]
     return [
         f'"label": "{label}", "within": {_json([labels[outer] for outer in containers])}, '
         for label, containers in zip(labels, outline.containers(patterns), strict=True)
     ]
 
 
-def _motif_head(analysis: Analysis, index: int, nesting: str) -> str:
-    patterns, fields = analysis.patterns, f'"rank": {index + 1}, {nesting}'
+def _motif_head(analysis: Analysis, index: int, names: str) -> str:
+    patterns, fields = analysis.patterns, f'"rank": {index + 1}, {names}'
     if patterns.details:
         details = patterns.details[index]
+        for key in "name", "colour", "comment", "status":
+            if getattr(details, key) != getattr(Details, key):
+                fields += f'"{key}": {_json(getattr(details, key))}, '
         fields += f'"level": "{details.level}", '
         if details.confidence is not None:
             fields += f'"confidence": {_json(round(float(details.confidence), 6))}, '
@@ -93,9 +106,11 @@ def _motif_head(analysis: Analysis, index: int, nesting: str) -> str:
 
 
 def _occurrence_fields(analysis: Analysis, index: int, count: int) -> Iterator[str]:
-    prototype = analysis.patterns.details[index].prototype if analysis.patterns.details else 0
+    details = analysis.patterns.details[index] if analysis.patterns.details else Details()
     for at in range(count):
-        fields = '"prototype": true, ' * (at == prototype)
+        fields = '"prototype": true, ' * (at == details.prototype)
+        if details.statuses and details.statuses[at] != "found":
+            fields += f'"status": "{details.statuses[at]}", '
         if index < len(analysis.descriptions):
             relations, closeness, variants, models, _ = analysis.descriptions[index]
             if len(models) > 1:
