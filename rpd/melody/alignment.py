@@ -232,6 +232,7 @@ def _passed(first: Pair, last: Pair) -> int:
 
 @inner
 def _is_even(onset: Ints, note: int) -> bool:
-    """Whether the link to ``note`` is as long as the one before it, or the first as the second."""
-    beside = note - 1 if note > 1 else min(2, len(onset) - 1)
-    return onset[note] - onset[note - 1] == onset[beside] - onset[beside - 1]
+    """Whether the link to ``note`` is as long as the one before it or the one after."""
+    gap = onset[note] - onset[note - 1]
+    is_as_before = note > 1 and gap == onset[note - 1] - onset[note - 2]
+    return is_as_before or (note + 1 < len(onset) and gap == onset[note + 1] - onset[note])

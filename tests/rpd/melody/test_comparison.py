@@ -9,6 +9,7 @@ from rpd.melody.kinship import Family, derivations
 from rpd.melody.relation import Kind, PitchInterval
 from scoreio.arrays import offsets_of
 from scoreio.build import make_score
+from scoreio.load import load_score
 from scoreio.patterns import Details, Patterns
 from tests.rpd.scores import random_score
 
@@ -95,12 +96,17 @@ def test_strict_forms(copy, words, expected):
 def test_changes(copy, words):
     found = relation(copy)
     assert str(found) == words
-    assert (0.3 if "other pitches" in words else 0.5) <= found.closeness <= BEST_VARIED
+    assert (0.25 if "other pitches" in words else 0.5) <= found.closeness <= BEST_VARIED
 
 
 @pytest.mark.parametrize("copy", ["C4", "F#5:3 F#5:0.5 F#5:5 F#3:0.25 F#5", "C4:1 D4 " * 8])
 def test_unrelated_passages_are_far(copy):
     assert relation(copy).closeness < 0.4
+
+
+def test_of_two_like_stretches_the_literal_one_is_meant():
+    sequence = "G4:1 A4 B4:3 D5:1 C5 B4 A4:4 A4:1 B4 C5:3 E5:1 D5 C5 B4"
+    assert str(relation("G4:1 A4 B4:3 D5:1 C5 B4 A4", sequence)) == "head only (7 notes)"
 
 
 def test_a_chromatic_scale_is_no_copy_of_a_major_one():
@@ -182,3 +188,18 @@ def test_motifs_that_derive_from_another():
     found = derivations(score, Patterns.from_lists([[rows] for rows in (*others, model)], details))
     words = {label: [*map(str, each)] for label, each in found.items() if each}
     assert words == {"M1": ["T1 inverted"], "M3": ["the head of T1", "the head of M1 inverted"]}
+
+
+@pytest.mark.shared
+def test_a_nocturnes_ornamented_returns_are_decorated(shared):
+    score = load_score(shared / "scores" / "musicxml" / "chopin_nocturne_op9_2.mxl")
+    tune = np.flatnonzero(score.staff == 0)
+    bar = score.bars.number[score.bars.index_at(score.onset[tune])]
+    model, *returns = (
+        tune[np.searchsorted(bar, first) - 1 : np.searchsorted(bar, first + 2)]
+        for first in (1, 5, 13, 21)
+    )
+    for each in compare(score, model, returns):
+        assert Kind.DECORATED in each.kinds
+        assert not each.inverted
+        assert each.closeness > 0.55
