@@ -7,7 +7,7 @@ import numpy as np
 from rpd.levels.phrases import MOST_BARS, Phrases
 from rpd.levels.repeats import Repeat, played_again
 from rpd.search.texture import Texture
-from scoreio.arrays import Features, Mask
+from scoreio.arrays import Features, Ints, Mask
 from scoreio.lines import classes_of, row_hashes
 
 
@@ -79,8 +79,10 @@ def _breaks(phrases: Phrases) -> Features:
         for ticks in (lines.gap, lines.gap - lines.duration)
     )
     gap, features = np.log2(gap + 0.03), {}
+    near: dict[str, Ints | int]
     near = {"bar before": -1, "second bar": 1, "middle": bars // 2, "last bar": bars - 1}
-    for name, bar in (near | {"start": 0, "end": bars, "bar after": bars + 1}).items():
+    near |= {"start": 0, "end": bars, "bar after": bars + 1}
+    for name, bar in near.items():
         features[f"mean gap at the {name}"] = phrases.mean(gap[phrases.border(bar)])
     for name, place in {"start": phrases.first, "end": phrases.stop}.items():
         features[f"least gap at the {name}"] = _least(gap[place], phrases.has)

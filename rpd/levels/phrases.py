@@ -156,9 +156,9 @@ def _returns(lines: Lines, first: Ints) -> Ints:
         is_highest = np.append(True, np.diff([kind[order], lines.onset[order]]).any(axis=0))
         rank, order = (np.cumsum(is_highest) - 1)[np.argsort(order)], order[is_highest]
         other = order.take(rank[voter][..., None] + _NEAREST, mode="clip")
-        opening, note, _ = at = np.nonzero(kind[other] == kind[voter][..., None])
-        rarity = 1 / np.log2(1 + np.bincount(kind[order]))[kind[other[at]]]
-        ballots.append((opening, voter[opening, note], other[at], rarity / (1 + note / 12)))
+        opening, note, _ = alike = np.nonzero(kind[other] == kind[voter][..., None])
+        rarity = 1 / np.log2(1 + np.bincount(kind[order]))[kind[other[alike]]]
+        ballots.append((opening, voter[opening, note], other[alike], rarity / (1 + note / 12)))
     opening, here, there, weight = map(np.concatenate, zip(*ballots, strict=True))
     step = lines.score.morphetic[lines.row]
     lag, steps = lines.onset[there] - lines.onset[here], step[there] - step[here]

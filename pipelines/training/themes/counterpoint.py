@@ -13,7 +13,7 @@ from scoreio.spelling import natural_pitch
 CROTCHET, BAR = 4, 16
 
 Layout = Literal["parts", "keyboard", "bare"]
-Note = tuple[int, int, int]  # onset, duration, morphetic pitch
+Note = tuple[int, ...]  # onset, duration, morphetic pitch
 
 _BEATS = ([4], [2, 2], [2, 2], [3, 1], [2, 1, 1], [1, 1, 2], [1, 1, 1, 1], [8], [6, 2])
 _MOVES = (-4, -3, -2, -2, -1, -1, -1, -1, -1, 0, 1, 1, 1, 1, 1, 2, 2, 3, 4)
@@ -25,7 +25,7 @@ class Draft:
 
     rng: np.random.Generator
     centres: tuple[int, ...]
-    notes: list[tuple[int, int, int, int]] = field(default_factory=list)
+    notes: list[tuple[int, ...]] = field(default_factory=list)
     planted: dict[str, list[list[Note]]] = field(default_factory=dict)
 
     def tune(self, length: int) -> list[Note]:
@@ -41,7 +41,7 @@ class Draft:
         return list(zip(np.cumsum([0, *durations]).tolist(), durations, steps, strict=False))
 
     def put(self, voice: int, start: int, tune: list[Note], step: int, name: str = "") -> None:
-        placed = [(start + onset, length, step + rise) for onset, length, rise in tune]
+        placed: list[Note] = [(start + onset, length, step + rise) for onset, length, rise in tune]
         self.notes += [(*note, voice) for note in placed]
         if name:
             self.planted.setdefault(name, []).append(placed)
@@ -85,9 +85,9 @@ def fugue(seed: int, layout: Layout = "parts") -> tuple[Score, dict[str, list[np
     body = [(onset + 2, *rest) for onset, *rest in draft.tune(length - 8)]
     subject = [(0, 2, 4), *body, (length - 6, 6, 1)]
     subject = [(onset, duration, step - 1) for onset, duration, step in subject]
-    answer = [(0, 2, subject[0][2] - 1), *subject[1:]]
-    inverted = [(onset, duration, -step) for onset, duration, step in subject]
-    augmented = [(2 * onset, 2 * duration, step) for onset, duration, step in subject]
+    answer: list[Note] = [(0, 2, subject[0][2] - 1), *subject[1:]]
+    inverted: list[Note] = [(onset, duration, -step) for onset, duration, step in subject]
+    augmented: list[Note] = [(2 * onset, 2 * duration, step) for onset, duration, step in subject]
     counter = draft.tune(length)
 
     def enter(voice: int, start: int, form: list[Note], degree: int, against: int = -1) -> None:
@@ -100,20 +100,20 @@ def fugue(seed: int, layout: Layout = "parts") -> tuple[Score, dict[str, list[np
         form, degree = ((subject, 1), (answer, 5))[turn % 2]
         enter(voice, turn * length, form, degree, order[turn - 1] if turn else -1)
     time = len(order) * length
-    for form in (subject, answer, inverted, None, subject, augmented):
+    for entry in (subject, answer, inverted, None, subject, augmented):
         time += 8 * int(rng.integers(2, 7))
         voice, other = rng.permutation(order)[:2].tolist()
         enter(
             voice,
             time,
-            form or subject,
-            rng.integers(7),
-            other if form in (subject, answer) else -1,
+            entry or subject,
+            int(rng.integers(7)),
+            other if entry in (subject, answer) else -1,
         )
-        if form is None:
+        if entry is None:
             time += 8
-            enter(other, time, subject, rng.integers(7))
-        time += length * (1 + (form is augmented))
+            enter(other, time, subject, int(rng.integers(7)))
+        time += length * (1 + (entry is augmented))
     for turn, voice in enumerate(order):
         draft.fill(voice, turn * length, time + BAR)
     return draft.finish(layout)

@@ -19,7 +19,7 @@ _FORMS = (
 )  # fmt: skip
 
 # One bar of each: broken chords, a bass with chords, a bare bass and arpeggios.
-_ACCOMPANIMENTS = (
+_ACCOMPANIMENTS: tuple[list[Note], ...] = (
     [(2 * at, 2, rise) for at, rise in enumerate((0, 4, 2, 4) * 2)],
     [(0, 4, 0), *((at, 4, rise) for at in (4, 8, 12) for rise in (4, 7))],
     [(0, 4, 0), (8, 4, 4)],

@@ -51,8 +51,8 @@ class ThemeExamples(NamedTuple):
     share: float
     inputs: list[str]
     table: Floats
-    start: Floats
-    extent: Floats | None
+    start: np.ndarray
+    extent: np.ndarray | None
 
 
 class ThemeProcedure(Settings, frozen=True, kw_only=True):
@@ -138,14 +138,15 @@ class ThemeProcedure(Settings, frozen=True, kw_only=True):
         table = np.vstack([each.table for each, _, _ in lessons])
         targets = np.concatenate([target for _, target, _ in lessons])[:, None]
         odds = np.concatenate([each.share * odds / odds.sum() for each, _, odds in lessons])
-        members = []
+        inputs, members = lessons[0][0].inputs, []
         for member in range(self.members):
             fit = replace(self.fit, seed=self.fit.seed + member)
             rows = np.random.default_rng(fit.seed).choice(len(odds), self.rows, p=odds / odds.sum())
             drawn, folder = (table[rows], targets[rows]), run_dir / str(member)
-            options = {"width": self.width, "noise": self.noise}
             members.append(
-                fit_scorer(lessons[0][0].inputs, *drawn, fit, folder, self.hardware, **options)
+                fit_scorer(
+                    inputs, *drawn, fit, folder, self.hardware, width=self.width, noise=self.noise
+                )
             )
         return Scorer.mean_of(members)
 
@@ -156,7 +157,7 @@ def without_folds(examples: Sequence[ThemeExamples], folds: Sequence[int]) -> li
     return [each for each in examples if each.piece.score.fingerprint() not in tested]
 
 
-def _targets(piece: Piece, phrases: Phrases) -> tuple[Floats, Floats | None]:
+def _targets(piece: Piece, phrases: Phrases) -> tuple[np.ndarray, np.ndarray | None]:
     """The share of a phrase's statements that start a true one, and its three-layer F1, cubed."""
     first, stop = phrases.first[phrases.has], phrases.stop[phrases.has]
     rows = phrases.openings.lines.row[ranges(first, stop)].astype(np.int32)
@@ -166,7 +167,7 @@ def _targets(piece: Piece, phrases: Phrases) -> tuple[Floats, Floats | None]:
     return phrases.mean(_starts(piece, phrases, occurrences)), f1[:, Best.THREE_LAYER] ** 3
 
 
-def _start_targets(piece: Piece, phrases: Phrases) -> tuple[Floats, Floats | None]:
+def _start_targets(piece: Piece, phrases: Phrases) -> tuple[np.ndarray, np.ndarray | None]:
     """For labels that follow the main melody, and mark each new start but no ends."""
     occurrences = [rows for pattern in piece.truth for rows in pattern]
     in_melody = phrases.mean(phrases.share(_among(piece, phrases, occurrences))).clip(max=0.8) / 0.8
