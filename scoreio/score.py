@@ -23,13 +23,14 @@ class Notation:
     """What the engraver is given.
 
     ``text`` is the score in its own format, with an id on every note. ``tied`` maps the id of a
-    note to those of the notes that prolong it.
+    note to those of the notes that prolong it. It ``is_plain`` if it was made from the notes.
     """
 
     format: Literal["musicxml", "humdrum", "mei"]
     text: str = field(repr=False)
     composer: str = ""
     tied: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)
+    is_plain: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +76,8 @@ class Score:
         In words, each place where the input was faulty or unclear, and what it was taken to mean.
     notation
         For an engraved input, what the engraver is given; its note ids are those of ``note_id``.
+    tempo
+        Crotchets a minute at the opening, if the input says.
     """
 
     onset: Ints
@@ -89,6 +92,7 @@ class Score:
     source: Path | None = None
     notation: Notation | None = None
     assumed: tuple[str, ...] = ()
+    tempo: float | None = None
 
     def __post_init__(self) -> None:
         freeze_arrays(self)

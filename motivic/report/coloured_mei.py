@@ -37,7 +37,7 @@ def labels_by_id(view: View, patterns: Iterable[Shown]) -> dict[str, list[Shown]
     starting: dict[str, dict[str, Shown]] = {}
     for shown in patterns:
         for statement in shown.statements:
-            anchor = str(view.score.written.note_id[statement.anchor])
+            anchor = str(view.notated.written.note_id[statement.anchor])
             starting.setdefault(anchor, {})[shown.label] = shown
     return {anchor: list(patterns.values()) for anchor, patterns in starting.items()}
 

@@ -14,16 +14,16 @@ class Source:
     """A score's MEI, from which passages and examples are cut."""
 
     def __init__(self, view: View) -> None:
-        assert view.score.notation
+        assert view.notated.notation
         self._view = view
-        self.mei = as_mei(view.score.notation)
+        self.mei = as_mei(view.notated.notation)
         self._excerpts = Excerpts(self.mei)
-        if not self._excerpts.measures_of(view.score.note_id.tolist()):
+        if not self._excerpts.measures_of(view.notated.note_id.tolist()):
             raise EngravingError("verovio finds no notes in it")
 
     def passages(self) -> list[Element]:
         """The chosen bars; or the whole score, which is not a copy."""
-        score = self._view.score
+        score = self._view.notated
         spans = [
             self._excerpts.measures_of(score.note_id[np.flatnonzero(rows)].tolist())
             for rows in self._view.passages

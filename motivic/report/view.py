@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import get_args
 
 import numpy as np
@@ -24,9 +25,10 @@ MAX_OCCURRENCES = 1_000  # of each pattern
 MAX_PATTERN_NOTES = 100_000
 MAX_RESULT_NOTES = 500_000
 
-# From Okabe and Ito's and Paul Tol's schemes for colour-blind readers, less their palest.
-PALETTE = ("#0072b2", "#d55e00", "#009e73", "#aa4499", "#e69f00", "#332288", "#3aa5dc", "#882255")
+# From Okabe and Ito's and Paul Tol's schemes for colour-blind readers, with the palest darkened.
+PALETTE = ("#0072b2", "#d55e00", "#009e73", "#aa4499", "#b07a00", "#332288", "#2e93c9", "#882255")
 BAND_PALETTE = ("#3d5a80", "#8a6d3b", "#4f7465", "#7a5c7e")
+_COLOURS_BETWEEN_RESULTS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +44,14 @@ class Shown:
     @property
     def label(self) -> str:
         return self.motif.label
+
+    @property
+    def name(self) -> str:
+        return self.motif.name
+
+    @property
+    def title(self) -> str:
+        return f"{self.label} {self.name}".strip()
 
     @property
     def forms(self) -> str:
@@ -105,10 +115,17 @@ class View:
         source = self.score.source
         return self.score.title or (source.name if source else "Untitled")
 
+    @cached_property
+    def notated(self) -> Score:
+        """The score with notation and note ids, which are made for it if it has none."""
+        from scoreio.notation.plain import notated
+
+        return notated(self.score)
+
     def note_ids(self, written: Sequence[int]) -> list[str]:
         """The ids of some written notes, each followed by those tied to it."""
-        tied = self.score.notation.tied if self.score.notation else {}
-        heads = self.score.written.note_id[list(written)].tolist()
+        tied = self.notated.notation.tied if self.notated.notation else {}
+        heads = self.notated.written.note_id[list(written)].tolist()
         return [name for head in heads for name in (head, *tied.get(head, ()))]
 
 
@@ -127,8 +144,8 @@ def make_view(
     maker = StatementMaker(score, visible)
     names = names or [f"Result {number}" for number in range(1, len(analyses) + 1)]
     panels = [
-        _panel(analysis, name, wanted, maker)
-        for analysis, name in zip(analyses, names, strict=True)
+        _panel(analysis, name, wanted, maker, number * _COLOURS_BETWEEN_RESULTS)
+        for number, (analysis, name) in enumerate(zip(analyses, names, strict=True))
     ]
     return View(score, panels, passages, visible)
 
@@ -137,7 +154,9 @@ def _rows_in(score: Score, bars: str) -> Mask:
     return np.isin(score.onset, select(score, bars=bars).onset)
 
 
-def _panel(analysis: Analysis, name: str, wanted: list[str], maker: StatementMaker) -> Panel:
+def _panel(
+    analysis: Analysis, name: str, wanted: list[str], maker: StatementMaker, first_colour: int
+) -> Panel:
     patterns = analysis.patterns
     if wanted:
         candidates = [at for at, label in enumerate(outline.labels(patterns)) if label in wanted]
@@ -161,9 +180,10 @@ def _panel(analysis: Analysis, name: str, wanted: list[str], maker: StatementMak
         is_band = motif.level != coloured
         palette = BAND_PALETTE if is_band else PALETTE
         model = next((each for each in statements if each.is_prototype), statements[0])
-        shown.append(
-            Shown(motif, palette[(motif.rank - 1) % len(palette)], is_band, statements, model)
-        )
+        # By label, so that a pattern keeps its colour when others are moved or deleted.
+        usual = palette[(first_colour + motif.number - 1) % len(palette)]
+        colour = motif.colour or usual
+        shown.append(Shown(motif, colour, is_band, statements, model))
         if left_out:
             remarks.append(f"{motif.label}: the first {len(statements):,} occurrences are drawn.")
     if examined < (len(candidates) if wanted else len(patterns)):

@@ -45,7 +45,7 @@ class EngravingError(OutputError):
 
 def as_mei(notation: Notation) -> Element:
     """The score as verovio will draw it, without pictures or colours of its own."""
-    mei = parse_xml(_converted(notation).encode())
+    mei = parse_xml((notation.text if notation.is_plain else _converted(notation)).encode())
     etree.strip_elements(mei, "fig", "graphic", "{*}svg", "facsimile", with_tail=False)
     etree.strip_attributes(mei, "color")
     # From kern's *met(c) verovio makes a hidden time signature and an empty sign in its place.

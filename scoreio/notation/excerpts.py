@@ -14,6 +14,13 @@ _Settings = dict[str, dict[str, str]]  # for each staff number
 _RHYTHM_AND_PHRASING = ("staff", "tie", "slur", "tupletSpan", "beamSpan", "fermata", "trill")
 
 
+def empty_score() -> Element:
+    return etree.fromstring(
+        '<mei meiversion="5.1"><meiHead/><music><body><mdiv><score><scoreDef/><section/>'
+        "</score></mdiv></body></music></mei>"
+    )
+
+
 class Excerpts:
     """Knows where each note of a score lies, and which clefs, keys and metres hold there."""
 
@@ -62,10 +69,7 @@ class Excerpts:
         return self._cut(measures, staves, is_bare=True)
 
     def _cut(self, measures: range, staves: set[str], is_bare: bool) -> Element:
-        mei = etree.fromstring(
-            '<mei meiversion="5.1"><meiHead/><music><body><mdiv><score><scoreDef/><section/>'
-            "</score></mdiv></body></music></mei>"
-        )
+        mei = empty_score()
         definition, section = mei.find(".//scoreDef"), mei.find(".//section")
         definition.append(self._staff_groups(self._before[measures[0]], staves, is_bare))
         if is_bare:
