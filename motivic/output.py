@@ -76,7 +76,7 @@ def write_all(
     for path in paths:
         try:
             check_replaceable(() if overwrite else [path])  # it may have been edited meanwhile
-            written_beside(path).write(path, contents(path.suffix.lower()))
+            written_beside(path).write(path, contents(report.format_of(path)))
             written.append(str(path))
         except Exception as error:
             failures.append(error)

@@ -1,7 +1,7 @@
 """``motivic show``."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -20,7 +20,7 @@ def show(
             "--output",
             "-o",
             metavar="FILE",
-            help="Write .html, .png, .svg, .mei or .musicxml. May be repeated.",
+            help="Write .html, .pdf, .png, .svg, .mei or .musicxml. May be repeated.",
         ),
     ],
     motifs: Annotated[
@@ -29,6 +29,17 @@ def show(
     bars: Annotated[
         str | None, Option("--bars", metavar="BARS", help="Only these bars: 1-8,17.")
     ] = None,
+    figure: Annotated[
+        Literal["handout", "score", "chart", "roll"] | None,
+        Option(help="What a .pdf, .png or .svg shows. A name such as a.chart.pdf says it too."),
+    ] = None,
+    title: Annotated[
+        str | None, Option(metavar="TEXT", help="A figure's title, in place of the score's.")
+    ] = None,
+    caption: Annotated[str, Option(metavar="TEXT", help="Words to go with a figure.")] = "",
+    paper: Annotated[
+        Literal["a4", "letter"], Option(case_sensitive=False, help="The size of a PDF's pages.")
+    ] = "a4",
     repeats: options.Repeats = "written",
     force: options.Force = False,
 ) -> None:
@@ -53,7 +64,10 @@ def show(
     chosen = options.listed(motifs)
 
     def picture(extension: str) -> list[bytes]:
-        return [report.render(analyses, extension, names=names, motifs=chosen, bars=bars)]
+        wording = {"title": title, "caption": caption, "paper": paper, "figure": figure}
+        return [
+            report.render(analyses, extension, names=names, motifs=chosen, bars=bars, **wording)
+        ]
 
     write_all(outputs, picture, force)
     say_assumed(loaded)
