@@ -1,5 +1,10 @@
 """The pieces of MEI that the report and the handout have engraved."""
 
+from collections.abc import Callable
+from copy import deepcopy
+from functools import partial
+from typing import NamedTuple
+
 import numpy as np
 
 from motivic.report.coloured_mei import colour_notes
@@ -8,6 +13,18 @@ from motivic.report.view import View
 from scoreio.notation.engraver import EngravingError, as_mei
 from scoreio.notation.excerpts import Excerpts
 from scoreio.notation.xml_file import Element
+
+MOST_NOTES_UNCUT = 6_000
+PIECE_NOTES = 2_500
+
+
+class Piece(NamedTuple):
+    """Measures that the page engraves together. ``cut`` makes their MEI."""
+
+    cut: Callable[[], Element]
+    note_ids: list[str]
+    staff_bars: int
+    is_last: bool
 
 
 class Source:
@@ -23,12 +40,29 @@ class Source:
 
     def passages(self) -> list[Element]:
         """The chosen bars; or the whole score, which is not a copy."""
-        score = self._view.notated
-        spans = [
-            self._excerpts.measures_of(score.note_id[np.flatnonzero(rows)].tolist())
-            for rows in self._view.passages
-        ]
-        return [self._excerpts.passage(span) for span in spans if span] or [self.mei]
+        return [self._excerpts.passage(span) for span in self._spans()] or [self.mei]
+
+    def pieces(self) -> list[Piece]:
+        """The same music, with long passages cut up."""
+        excerpts, pieces = self._excerpts, []
+        whole = range(len(excerpts))
+        for span in self._spans() or [whole]:
+            is_long = len(excerpts.note_ids(span)) > MOST_NOTES_UNCUT
+            for part in excerpts.divided(span, PIECE_NOTES) if is_long else [span]:
+                cut = partial(excerpts.passage, part, continues=part.start > span.start)
+                pieces.append(
+                    Piece(
+                        partial(deepcopy, self.mei) if part == whole else cut,
+                        excerpts.note_ids(part),
+                        excerpts.staff_bars(part),
+                        part.stop == span.stop,
+                    )
+                )
+        return pieces
+
+    def _spans(self) -> list[range]:
+        ids = (self._view.notated.note_id[np.flatnonzero(rows)] for rows in self._view.passages)
+        return [span for each in ids if (span := self._excerpts.measures_of(each.tolist()))]
 
     def example(self, statement: Statement, colour: str, most_bars: int) -> Element | None:
         """The opening bars of an occurrence, in colour; None if verovio lost its notes."""

@@ -74,13 +74,17 @@ class Shown:
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    """One result. ``remarks`` say what was left out."""
+    """One result. ``remarks`` say what was left out.
+
+    The default method's ``probability`` ``is_blend``ed with the motifs that it found.
+    """
 
     name: str
     summary: str
     patterns: list[Shown]
     probability: Floats | None
     remarks: list[str]
+    is_blend: bool = False
 
     def levels(self) -> list[tuple[Level, list[Shown]]]:
         """The levels that have patterns, from the smallest."""
@@ -194,7 +198,8 @@ def _panel(
         )
     if len(shown) < examined:
         remarks.append(f"Not in these bars: {counted(examined - len(shown), 'pattern')}.")
-    return Panel(name, _summary(analysis), shown, analysis.probability, remarks)
+    is_blend = [analysis.settings.get(key) for key in ("method", "mnid")] == ["learned", "line"]
+    return Panel(name, _summary(analysis), shown, analysis.probability, remarks, is_blend)
 
 
 def _summary(analysis: Analysis) -> str:

@@ -63,11 +63,14 @@ def as_mei(notation: Notation) -> Element:
     return mei
 
 
-def engrave(scores: Sequence[tuple[Element, int]]) -> list[list[str]]:
+def engrave(
+    scores: Sequence[tuple[Element, int]], *, fills_last_line: bool = False
+) -> list[list[str]]:
     """For each MEI score and page width (in tenths of a millimetre), an SVG of each system."""
+    layout = _LAYOUT | ({"minLastJustification": 0} if fills_last_line else {})
     return _run(
         [
-            {"text": _reflowed(mei), "output": "svg", "options": _LAYOUT | {"pageWidth": width}}
+            {"text": _reflowed(mei), "output": "svg", "options": layout | {"pageWidth": width}}
             for mei, width in scores
         ]
     )

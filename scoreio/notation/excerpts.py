@@ -1,7 +1,9 @@
 """Cutting measures and staves out of an MEI score."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable
 from copy import deepcopy
+from itertools import pairwise
 
 from lxml import etree
 
@@ -12,6 +14,7 @@ from scoreio.notation.xml_file import XML_ID, Element, remove
 _Settings = dict[str, dict[str, str]]  # for each staff number
 
 _RHYTHM_AND_PHRASING = ("staff", "tie", "slur", "tupletSpan", "beamSpan", "fermata", "trill")
+_BARS_TO_SEEK_A_CUT = 4
 
 
 def empty_score() -> Element:
@@ -49,14 +52,53 @@ class Excerpts:
             self._after.append(settings())
             self._measures.append(element)
 
+    def __len__(self) -> int:
+        return len(self._measures)
+
+    def note_ids(self, measures: range) -> list[str]:
+        return [note.get(XML_ID) for at in measures for note in self._measures[at].iter("note")]
+
+    def staff_bars(self, measures: range) -> int:
+        return sum(len(self._measures[at].findall("staff")) for at in measures)
+
+    def divided(self, measures: range, notes: int) -> list[range]:
+        """Runs of about so many notes, cut at the nearby barline that fewest lines cross."""
+        crossings: Counter[int] = Counter()
+        for at in measures:
+            for line in self._measures[at].iterchildren("tie", "slur"):
+                end, _ = self._place.get(target_of(line, "endid"), (at, ""))
+                crossings.update(range(at + 1, min(end, at + _BARS_TO_SEEK_A_CUT) + 1))
+        cuts, count = [measures.start], 0
+        for at in measures[: -2 * _BARS_TO_SEEK_A_CUT]:
+            count += len(self.note_ids(range(max(at, cuts[-1]), at + 1)))
+            if count >= notes:
+                nearby = range(at + 1, at + 1 + _BARS_TO_SEEK_A_CUT)
+                cuts.append(min(nearby, key=crossings.__getitem__))
+                count = 0
+        return [range(*ends) for ends in pairwise([*cuts, measures.stop])]
+
     def measures_of(self, note_ids: Iterable[str]) -> range:
         """From the first measure that holds one of the notes to the last."""
         found = [self._place[name][0] for name in note_ids if name in self._place]
         return range(min(found), max(found) + 1) if found else range(0)
 
-    def passage(self, measures: range) -> Element:
-        """Every staff of some measures, with everything that is written on them."""
-        return self._cut(measures, set(self._before[measures[0]]), is_bare=False)
+    def passage(self, measures: range, *, continues: bool = False) -> Element:
+        """Every staff of some measures, with everything that is written on them.
+
+        One that ``continues`` another opens as any later system does.
+        """
+        mei = self._cut(measures, set(self._before[measures[0]]), is_bare=False)
+        definition = mei.find(".//scoreDef")
+        definition.set("optimize", self._groups.getparent().get("optimize", "false"))
+        if continues:
+            etree.strip_elements(definition, "label")
+            for label in list(definition.iter("labelAbbr")):
+                label.addprevious(deepcopy(label))
+                label.getprevious().tag = "label"
+            if not _changes(self._after[measures[0] - 1], self._before[measures[0]], ["1"]):
+                for staff in definition.iter("staffDef"):
+                    staff.set("meter.visible", "false")
+        return mei
 
     def example(self, measures: range, note_ids: Iterable[str]) -> Element:
         """Just the staves that hold these notes, without names, words or dynamics."""
@@ -77,7 +119,13 @@ class Excerpts:
         for index in measures:
             if index > measures[0]:
                 section.extend(_changes(self._after[index - 1], self._before[index], staves))
-            section.append(_copy_of(self._measures[index], staves, is_bare))
+            holder, source = section, self._measures[index].getparent()
+            if source.tag == "ending" and not is_bare:
+                is_open = len(section) and section[-1].get(XML_ID) == source.get(XML_ID, "")
+                holder = (
+                    section[-1] if is_open else etree.SubElement(section, "ending", source.attrib)
+                )
+            holder.append(_copy_of(self._measures[index], staves, is_bare))
         _drop_loose_ends(section)
         return mei
 
@@ -131,6 +179,6 @@ def _copy_of(measure: Element, staves: set[str], is_bare: bool) -> Element:
 
 def _drop_loose_ends(section: Element) -> None:
     present = {"", *section.xpath(".//@xml:id", smart_strings=False)}
-    for sign in section.xpath("measure/*[@startid or @endid]"):
+    for sign in section.xpath(".//measure/*[@startid or @endid]"):
         if not {target_of(sign, "startid"), target_of(sign, "endid")} <= present:
             remove(sign)

@@ -1,58 +1,8 @@
-// What is chosen, and the buttons and keys that change it.
+// The buttons, keys and clicks.
 
-const [scoreElement, rollElement] = document.querySelectorAll(".sheet");
-const cards = [...document.querySelectorAll(".card")];
-const button = (action) => document.querySelector(`[data-action="${action}"]`);
-const patterns = cards.map(patternOf);
-const engraved = scoreElement.children.length ? scoreSheets(scoreElement) : undefined;
-
-let sheets;
-let current;
-let lineLength = usualLineLength();
-
-/** Isolate an occurrence's pattern and go to it; or, given nothing, show every pattern. */
-function choose(occurrence) {
-  const changes = occurrence?.pattern !== current?.pattern;
-  current = occurrence;
-  stopPlaying();
-  if (changes) for (const sheet of sheets) sheet.paint(current?.pattern);
-  showChoice();
-}
-
-function toggle(pattern) {
-  choose(pattern === current?.pattern ? undefined : pattern.occurrences[pattern.prototype]);
-}
-
-function showChoice() {
-  const pattern = current?.pattern;
-  cards.forEach((card, index) => card.setAttribute("aria-pressed", patterns[index] === pattern));
-  markMap(current);
-  const status = document.querySelector(".status");
-  status.replaceChildren();
-  if (current) {
-    const { colour, occurrences } = pattern;
-    add(status, "span", { class: "chip", style: `--colour: ${colour}` }, current.label);
-    add(status, "strong", {}, `${occurrences.indexOf(current) + 1} of ${occurrences.length}`);
-    status.append(` · ${current.text}`);
-    if (current.closeness < 1) add(status, "small", {}, ` closeness\u00a0${current.closeness.toFixed(2)}`);
-  } else if (patterns.length) {
-    status.append("Choose a motif, or use the arrow keys.");
-  }
-  button("all").hidden = button("play").disabled = !current;
-  const place = sheets.map((sheet) => sheet.mark(current)).find(Boolean);
-  const { top, bottom } = place?.getBoundingClientRect() ?? {};
-  if (top < 90 || bottom > innerHeight - 20) place.scrollIntoView({ block: "center" });
-}
-
-function showSheets(isRoll) {
-  [scoreElement.hidden, rollElement.hidden] = [isRoll, !isRoll];
-  document.querySelector(".zoom").hidden = !isRoll;
-  button("score")?.setAttribute("aria-pressed", !isRoll);
-  button("roll")?.setAttribute("aria-pressed", isRoll);
-  sheets = isRoll ? rollSheets(rollElement.querySelector(".lines"), lineLength) : engraved;
-  for (const sheet of sheets) sheet.paint(current?.pattern);
-  showChoice();
-}
+const ZOOMS = { least: 1 / 8, most: 16 };
+const CLICK_REACH = 4;
+const [tempoBox, barBox, closenessSlider] = [".tempo", ".bar", ".closeness"].map((name) => $(`${name} input`));
 
 /** The item `step` places on, going round; from nothing, the first or the last. */
 function stepped(items, item, step) {
@@ -60,75 +10,123 @@ function stepped(items, item, step) {
 }
 
 function stepOccurrence(step) {
-  const pattern = current?.pattern ?? patterns[0];
-  if (pattern) choose(stepped(pattern.occurrences, current, step));
+  const pattern = state.current?.pattern ?? patterns[0];
+  if (pattern) choose(stepped(closeOnes(pattern), state.current, step));
 }
 
 function stepPattern(step) {
-  const pattern = stepped(patterns, current?.pattern, step);
-  cards[patterns.indexOf(pattern)].scrollIntoView({ block: "nearest" });
-  choose(pattern.occurrences[pattern.prototype]);
+  const inCards = $(".cards").contains(document.activeElement);
+  if (patterns.length) choose(prototypeOf(stepped(patterns, state.current?.pattern, step)));
+  if (inCards) focusCard();
 }
 
 function zoom(factor) {
-  const whole = endOf(visibleRows.at(-1)) - data.onset[visibleRows[0]];
-  if (rollElement.hidden || (factor > 1 ? lineLength > whole : lineLength <= 2)) return;
-  lineLength *= factor;
-  showSheets(true);
+  keepingPlace(() => {
+    state.zoom = clamp(state.zoom * factor, ZOOMS.least, ZOOMS.most);
+    openView(state.view);
+  });
 }
 
-function playOrStop() {
-  if (playing || !current) return stopPlaying();
-  const tempo = document.querySelector(".tempo input");
-  const crotchetsAMinute = Math.min(Math.max(+tempo.value || tempo.defaultValue, tempo.min), tempo.max);
-  play(current, crotchetsAMinute, () => (button("play").textContent = "Play"));
+function showView(view) {
+  if (view === "chart" && !state.current) stepPattern(1);
+  keepingPlace(() => openView(view));
+}
+
+function filter(closeness) {
+  setCloseness(closeness);
+  showChoice();
+}
+
+function hear(passage) {
+  stopPlaying();
+  settleTempo();
+  play(passage, +tempoBox.value, () => (button("play").textContent = "Play"));
   button("play").textContent = "Stop";
+}
+
+function settleTempo() {
+  tempoBox.value = clamp(Math.round(+tempoBox.value || data.tempo), +tempoBox.min, +tempoBox.max);
+}
+
+/** A number that is printed twice, as in a repeat, leads to its first bar. */
+function goToTypedBar() {
+  const distances = data.barNumber.map((number) => Math.abs(number - barBox.value));
+  if (barBox.value) goToBar(distances.indexOf(least(distances)));
 }
 
 const actions = {
   previous: () => stepOccurrence(-1),
   next: () => stepOccurrence(1),
-  play: playOrStop,
+  play: () => (playing || !(state.preview ?? state.current) ? stopPlaying() : hear(state.preview ?? state.current)),
   all: () => choose(undefined),
-  zoomIn: () => zoom(0.5),
-  zoomOut: () => zoom(2),
-  score: () => showSheets(false),
-  roll: () => showSheets(true),
+  zoomIn: () => zoom(2),
+  zoomOut: () => zoom(0.5),
+  score: () => showView("score"),
+  roll: () => showView("roll"),
+  chart: () => showView("chart"),
 };
 const keys = {
-  ArrowLeft: actions.previous,
-  ArrowRight: actions.next,
-  Escape: actions.all,
+  arrowleft: actions.previous,
+  arrowright: actions.next,
+  arrowup: () => stepPattern(-1),
+  arrowdown: () => stepPattern(1),
+  pageup: () => stage.scrollBy(0, -0.85 * stage.clientHeight),
+  pagedown: () => stage.scrollBy(0, 0.85 * stage.clientHeight),
+  escape: actions.all,
   p: actions.play,
-  P: actions.play,
+  g: () => barBox.select(),
+  v: () => showView(stepped(["score", "roll", "chart"], state.view, 1)),
   "+": actions.zoomIn,
   "=": actions.zoomIn,
   "-": actions.zoomOut,
+  "[": () => filter(state.closeness - 0.05),
+  "]": () => filter(state.closeness + 0.05),
 };
-// Until something is chosen, up and down are left to scroll the page.
-const keysOnceChosen = { ArrowUp: () => stepPattern(-1), ArrowDown: () => stepPattern(1) };
 
-for (const [name, action] of Object.entries(actions)) button(name)?.addEventListener("click", action);
-document.addEventListener("keydown", (event) => {
-  const action = keys[event.key] ?? (current && keysOnceChosen[event.key]);
-  if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.target instanceof HTMLInputElement) return;
+function onKey(event) {
+  const [key, { target }] = [event.key.toLowerCase(), event];
+  const isOwnBox = [tempoBox, barBox].includes(target);
+  if (event.defaultPrevented || target.closest("dialog")) return;
+  if (isOwnBox && (key === "enter" || key === "escape")) {
+    if (target === barBox && key === "enter") goToTypedBar();
+    return stage.focus({ preventScroll: true });
+  }
+  if (isOwnBox ? !/^[a-z]$/.test(key) || event.ctrlKey || event.metaKey : isKeyOf(target, key)) return;
+  if (hooks.key?.(event)) return event.preventDefault();
+  // In the music, up and down scroll until something is chosen.
+  const scrolls = target === stage && !state.current && /^arrow(up|down)$/.test(key);
+  if (!keys[key] || scrolls || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
-  action();
+  keys[key]();
+}
+
+function isKeyOf(field, key) {
+  return field === closenessSlider ? /^(arrow|page)/.test(key) : field.matches("input, textarea, select");
+}
+
+/** The note that was clicked, or is just beside the click, as in the hollow of a minim. */
+function noteAt({ target, clientX: x, clientY: y }) {
+  if (target.closest(".label, .band")) return [];
+  const near = sheet()?.shapesIn([x - CLICK_REACH, y - CLICK_REACH, x + CLICK_REACH, y + CLICK_REACH]);
+  const shape = target.closest(".note");
+  return near?.find(([each]) => each === shape) ?? near?.[0] ?? [shape, notesAt(shape)];
+}
+
+function notesAt(element) {
+  const { notes, row } = element?.closest("[data-notes], [data-row]")?.dataset ?? {};
+  return notes?.split(" ").map(Number) ?? notesOfRow[row] ?? [];
+}
+
+stage.addEventListener("click", (event) => {
+  const [shape, notes = []] = noteAt(event);
+  if (hooks.click?.(event, rowsOf(notes))) return;
+  const occurrence = [shape, ...event.composedPath()].map((each) => targets.get(each)).find(Boolean);
+  if (occurrence && occurrence !== state.preview) choose(occurrence);
 });
-document.querySelector("main").addEventListener("click", ({ target }) => {
-  const shape = target.closest(".coloured");
-  if (shape) choose(sheets.map((sheet) => sheet.owners.get(shape)).find(Boolean));
-});
-cards.forEach((card, index) => {
-  const [pattern, holder] = [patterns[index], card.querySelector(".prototype")];
-  if (!holder.children.length) drawThumbnail(holder, pattern.occurrences[pattern.prototype]);
-  card.addEventListener("click", ({ target }) => {
-    const variant = target.closest(".variant");
-    if (variant) choose(pattern.occurrences[variant.dataset.model]);
-    else toggle(pattern);
-  });
-});
-button("previous").disabled = button("next").disabled = !patterns.length;
-drawMap();
-showSheets(!engraved);
+for (const [name, action] of Object.entries(actions)) button(name).addEventListener("click", action);
+document.addEventListener("keydown", onKey);
+tempoBox.addEventListener("change", settleTempo);
+barBox.addEventListener("change", goToTypedBar);
+closenessSlider.addEventListener("input", () => filter(+closenessSlider.value));
+addEventListener("resize", () => openView(state.view));
+addEventListener("beforeprint", () => sheet()?.drawAll());

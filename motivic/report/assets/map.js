@@ -1,43 +1,77 @@
-// The map: a lane for each pattern, with a block for each occurrence.
+// The map: a lane for each pattern, with a block for each occurrence, over a ruler of bars.
 
-const lanes = [...document.querySelectorAll(".lane")];
+const RULER_SPACING = 46;
+const mapStart = data.onset[visibleRows[0]];
+const mapLength = most(visibleRows.map(endOf)) - mapStart;
+const ruler = $(".ruler .track");
+
+function placeOnMap(start, end) {
+  const percent = (crotchets) => `${(100 * crotchets) / mapLength}%`;
+  return `left: ${percent(Math.max(start - mapStart, 0))};` + (end === undefined ? "" : `width: ${percent(end - start)};`);
+}
 
 function drawMap() {
-  const start = data.onset[visibleRows[0]];
-  const length = most(visibleRows.map(endOf)) - start;
-  const percent = (crotchets) => `${(100 * crotchets) / length}%`;
-
-  for (const lane of lanes) {
-    const pattern = patternOf(lane);
-    const blocks = new Map();
-    for (const occurrence of pattern.occurrences) {
-      const [left, width] = [occurrence.start - start, occurrence.end - occurrence.start];
-      const style = `left: ${percent(left)}; width: ${percent(width)}`;
-      occurrence.block = add(lane.lastElementChild, "i", { style, title: occurrence.text });
-      blocks.set(occurrence.block, occurrence);
+  const lanes = $(".lanes");
+  lanes.replaceChildren();
+  for (const panel of data.panels.filter((each) => each.patterns.length)) {
+    if (data.panels.length > 1) add(lanes, "h2", { class: "result" }, panel.name);
+    for (const level of ["section", "theme", "motif"]) {
+      panel.patterns.filter((each) => each.level === level).forEach((pattern, at) => {
+        drawLane(add(lanes, "div", { class: at ? "lane" : "lane first" }), pattern);
+      });
     }
-    lane.addEventListener("click", ({ target }) => {
-      if (blocks.has(target)) choose(blocks.get(target));
-      else toggle(pattern);
-    });
-  }
-
-  const ruler = document.querySelector(".ruler .track");
-  const [first, last] = [barAt(start), barAt(data.onset[visibleRows.at(-1)])];
-  const every = 2 ** Math.max(Math.ceil(Math.log2((last - first + 1) / 18)), 0);
-  const opening = data.barStart[first] < start - 1e-3 && first < last ? first + 1 : first;
-  for (let bar = opening; bar <= last - (every >> 1); bar += every) {
-    const style = `left: ${percent(Math.max(data.barStart[bar] - start, 0))}`;
-    add(ruler, "i", { style }, data.barNumber[bar]);
   }
 }
 
-function markMap(occurrence) {
-  const chosen = occurrence?.pattern;
-  for (const lane of lanes) {
-    const pattern = patternOf(lane);
-    lane.classList.toggle("faded", pattern.panel === chosen?.panel && pattern !== chosen);
-  }
-  document.querySelector(".lane .current")?.classList.remove("current");
-  occurrence?.block.classList.add("current");
+function drawLane(lane, pattern) {
+  const { label, name, colour, panel } = pattern;
+  Object.assign(lane.dataset, { panel, label });
+  lane.title = `${label} ${name}`.trim();
+  lane.style.setProperty("--colour", colour);
+  add(lane, "span", {}, label);
+  const track = add(lane, "div", { class: "track" });
+  for (const [from, to] of gaps) add(track, "b", { style: placeOnMap(from, to), title: "These bars are not shown" });
+  // Blocks that overlap share the lane's height, so that each can be seen and clicked.
+  const occurrences = closeOnes(pattern);
+  const tiers = tiersOf(occurrences.map(({ start, end }) => [start, Math.max(end, start + mapLength / 900)]));
+  const share = 100 / (most(tiers) + 1);
+  occurrences.forEach((occurrence, at) => {
+    const style = `${placeOnMap(occurrence.start, occurrence.end)} top: ${tiers[at] * share}%; height: ${share}%`;
+    occurrence.block = add(track, "i", { style, title: `${label}, ${occurrence.text}` });
+    targets.set(occurrence.block, occurrence);
+  });
+  lane.addEventListener("click", ({ target }) => (targets.has(target) ? choose(targets.get(target)) : toggle(pattern)));
+  pattern.lane = lane;
 }
+
+function drawRuler() {
+  ruler.replaceChildren();
+  const pixels = ruler.clientWidth / mapLength;
+  const [first, last] = [barAt(mapStart), barAt(data.onset[visibleRows.at(-1)])];
+  const every = [1, 2, 5, 10, 20, 50, 100, 200, 500].find((bars) => (bars * ruler.clientWidth) / (last - first + 1) >= RULER_SPACING);
+  let numbered = -Infinity;
+  for (let bar = first; bar <= last; bar++) {
+    const at = Math.max(data.barStart[bar] - mapStart, 0) * pixels;
+    const isRound = bar === first || data.barNumber[bar] % (every ?? 1000) === 0;
+    if (!isRound || at - numbered < RULER_SPACING / 2 || at > ruler.clientWidth - 22) continue;
+    numbered = at;
+    add(ruler, "i", { style: placeOnMap(data.barStart[bar]) }, data.barNumber[bar]);
+  }
+}
+
+function markMap() {
+  const chosen = state.current?.pattern;
+  for (const pattern of patterns) {
+    pattern.lane.classList.toggle("faded", pattern.panel === chosen?.panel && pattern !== chosen);
+    pattern.lane.classList.toggle("chosen", pattern === chosen);
+  }
+  $(".lane .current")?.classList.remove("current");
+  state.current?.block?.classList.add("current");
+  chosen?.lane.scrollIntoView({ block: "nearest" });
+}
+
+ruler.addEventListener("click", ({ clientX }) => {
+  const { left, width } = ruler.getBoundingClientRect();
+  goToBar(barAt(mapStart + (mapLength * (clientX - left + 1)) / width));
+});
+new ResizeObserver(drawRuler).observe(ruler);

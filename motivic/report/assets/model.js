@@ -1,39 +1,66 @@
 // The report's data. A "row" is a distinct onset and pitch; a "note" is one part's writing of a row.
 
-const data = JSON.parse(document.querySelector("script.data").textContent);
+const $ = (selector) => document.querySelector(selector);
+const data = JSON.parse($("script.data").textContent);
+const hooks = {};
+
+/** What the reader has chosen. `current` is an occurrence, and `preview` stands in for one. */
+const state = { current: undefined, preview: undefined, view: "score", zoom: 1, closeness: 0 };
+let patterns = [];
+
 const visibleRows = data.visible ?? data.onset.map((_, row) => row);
+const notesOfRow = data.onset.map(() => []);
+data.rowOfNote.forEach((row, note) => notesOfRow[row].push(note));
+
 const endOf = (row) => data.onset[row] + data.duration[row];
 const least = (values) => values.reduce((a, b) => Math.min(a, b), Infinity);
 const most = (values) => values.reduce((a, b) => Math.max(a, b), -Infinity);
+const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+const rowsOf = (notes) => [...new Set(notes.map((note) => data.rowOfNote[note]))];
+const notesOf = (rows) => [...rows].sort((a, b) => a - b).flatMap((row) => notesOfRow[row]);
+const prototypeOf = (pattern) => pattern.occurrences[pattern.prototype];
 
-for (const panel of data.panels) {
-  for (const pattern of panel.patterns) {
-    pattern.panel = panel;
-    for (const occurrence of pattern.occurrences) {
-      occurrence.pattern = pattern;
-      occurrence.rows = [...new Set(occurrence.notes.map((note) => data.rowOfNote[note]))];
-      occurrence.start = data.onset[occurrence.rows[0]];
-      occurrence.end = most(occurrence.rows.map(endOf));
+/** Whether an occurrence passes the closeness slider, as a prototype always does. */
+const isClose = (each) => each.closeness >= state.closeness || each === prototypeOf(each.pattern);
+const closeOnes = (pattern) => pattern.occurrences.filter(isClose);
+
+/** Some notes in order of time, with their rows and their extent. */
+function passageOf(notes) {
+  const rows = rowsOf(notes);
+  return { notes, rows, start: data.onset[rows[0]], end: most(rows.map(endOf)) };
+}
+
+function adopt(panels) {
+  data.panels = panels;
+  panels.forEach((panel, number) => {
+    for (const pattern of panel.patterns) {
+      pattern.panel = number;
+      for (const each of pattern.occurrences) Object.assign(each, passageOf(each.notes), { pattern });
     }
-  }
+  });
+  patterns = panels.flatMap((panel) => panel.patterns);
 }
 
-/** The pattern that a card or a lane stands for. */
-function patternOf(element) {
-  const { panel, label } = element.dataset;
-  return data.panels[panel].patterns.find((pattern) => pattern.label === label);
-}
-
-/** The index of the last bar that starts at or before a time, or 0. */
-function barAt(time) {
-  let [low, high] = [0, data.barStart.length];
+/** The index of the last of some rising values that is at most `value`, or 0. */
+function placeIn(values, value) {
+  let [low, high] = [0, values.length];
   while (high - low > 1) {
     const middle = (low + high) >> 1;
-    if (data.barStart[middle] <= time) low = middle;
+    if (values[middle] <= value) low = middle;
     else high = middle;
   }
   return low;
 }
+
+const barAt = (time) => placeIn(data.barStart, time);
+
+/** The times, from one barline to another, of bars that have notes but are not shown. */
+const gaps = visibleRows.flatMap((row, at) => {
+  const next = visibleRows[at + 1];
+  if (!(next > row + 1)) return [];
+  return [[data.barStart[barAt(data.onset[row + 1])], data.barStart[barAt(data.onset[next])]]];
+});
 
 function add(parent, tag, attributes = {}, text = "") {
   const isSvg = tag === "svg" || parent instanceof SVGElement;
@@ -51,9 +78,13 @@ function append(lists, key, item) {
   else lists.set(key, [item]);
 }
 
-/** A system's frame, named if there are several results. */
-function addSystem(line, panel) {
-  const system = add(line, "div", { class: "system" });
-  if (data.panels.length > 1) add(system, "p", { class: "panel-name" }, panel.name);
-  return system;
+/** For spans in order of their starts, the lowest tier in which each overlaps no other. */
+function tiersOf(spans) {
+  const ends = [];
+  return spans.map(([from, to]) => {
+    const free = ends.findIndex((end) => end <= from + 1e-3);
+    const tier = free < 0 ? ends.length : free;
+    ends[tier] = to;
+    return tier;
+  });
 }
