@@ -1,5 +1,6 @@
 """``motivic show``."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -61,13 +62,10 @@ def show(
     names = [result.name for result in results]
     if len(set(names)) < len(names):
         names = [str(result) for result in results]
-    chosen = options.listed(motifs)
+    draw = partial(report.render, analyses, names=names, motifs=options.listed(motifs), bars=bars)
 
     def picture(extension: str) -> list[bytes]:
-        wording = {"title": title, "caption": caption, "paper": paper, "figure": figure}
-        return [
-            report.render(analyses, extension, names=names, motifs=chosen, bars=bars, **wording)
-        ]
+        return [draw(extension, figure=figure, title=title, caption=caption, paper=paper)]
 
     write_all(outputs, picture, force)
     say_assumed(loaded)

@@ -101,18 +101,17 @@ def text(words: str, style: Style, colour: str = INK, width: int = WIDTH) -> Blo
 
 def _wrapped(paragraph: str, style: Style, width: int) -> Iterator[str]:
     """Break at spaces, or anywhere in a word that is longer than a line."""
-    room = width / style.size / (1.08 if style.weight == "bold" else 1)
     line, used = "", 0.0
     for word in re.findall(r"\S+ ?", paragraph):
-        for piece in [word] if _ems(word) <= room else word:
-            if used + _ems(piece.rstrip()) > room:
+        for piece in [word] if width_of(word, style) <= width else word:
+            if used + width_of(piece.rstrip(), style) > width:
                 yield line.rstrip()
                 line, used = "", 0.0
-            line, used = line + piece, used + _ems(piece)
+            line, used = line + piece, used + width_of(piece, style)
     yield line.rstrip()
 
 
-def _ems(words: str) -> float:
+def width_of(words: str, style: Style) -> float:
     """A generous estimate of the width, since the font that shows an SVG is the reader's."""
     total = 0.0
     for letter in words:
@@ -122,4 +121,4 @@ def _ems(words: str) -> float:
             total += 0.78
         else:
             total += 0.3 if letter in " ,.:;'fijlt" else 0.5 if letter.isascii() else 0.6
-    return total
+    return total * style.size * (1.08 if style.weight == "bold" else 1)

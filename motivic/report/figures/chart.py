@@ -12,6 +12,7 @@ from markupsafe import Markup
 from motivic.report.engraving import Source
 from motivic.report.figures import blocks
 from motivic.report.figures.blocks import GREY, WIDTH, Block, overlaid, stacked, text
+from motivic.report.figures.brackets import head_of
 from motivic.report.figures.paradigm import Paradigm, concert_key, paradigm
 from motivic.report.statements import Statement
 from motivic.report.systems import System, Systems
@@ -22,7 +23,6 @@ from scoreio.notation.xml_file import XML_ID, Element
 
 _CAPTION_WIDTHS = 5_600, 9_000  # the least and the most
 _OTHER_PLACES = 5
-_HEAD_CENTRE = 115  # from a notehead's left edge
 _MARGIN = 330  # over and under a staff's outermost sign
 _UNJUSTIFIED = 20_000  # a page so wide that verovio leaves the system its own width
 _POINT = re.compile(r"(-?\d+)[ ,]+(-?\d+)")
@@ -122,7 +122,7 @@ def _blocks(chart: _Chart, system: System) -> list[Block]:
     page = etree.fromstring(str(system.shapes))
     by_id = {element.get("id"): element for element in page.iterfind(".//*[@id]")}
     columns = {
-        onset: _head(by_id[next(sign.iter("note")).get(XML_ID)])[0]
+        onset: head_of(by_id[next(sign.iter("note")).get(XML_ID)])[0]
         for line in reversed(chart.paradigm.lines)
         for sign, (onset, later) in line.columns.items()
         if not later
@@ -133,7 +133,8 @@ def _blocks(chart: _Chart, system: System) -> list[Block]:
         range(len(chart.rows)), lambda at: motif.variant_of(chart.rows[at][0].occurrence)
     ):
         if len(motif.variants) > 1:
-            words = f"{variant.label}: {counted(len(variant.occurrences), 'occurrence')}"
+            count = sum(each.occurrence in variant.occurrences for each in chart.shown.statements)
+            words = f"{variant.label}: {counted(count, 'occurrence')}"
             heading = text(words, blocks.SUBHEADING, chart.shown.colour)
             result.append(stacked([blocks.rule(), heading, Block(60)]).leading())
         result += [_row_block(chart, at, by_id, [*columns.values()]) for at in group]
@@ -150,13 +151,13 @@ def _row_block(chart: _Chart, at: int, by_id: dict[str, Element], columns: list[
     shown, row, line = chart.shown, chart.rows[at], chart.paradigm.lines[at]
     staff = by_id[f"{chart.name}-{at}"]
     staff.extend(by_id[name] for tie in line.ties if (name := tie.get(XML_ID)) in by_id)
-    ring = {"rx": "215", "ry": "185", "fill": "none", "stroke-width": "24", "color": shown.colour}
-    for name in line.heads:
-        if name in line.struck and by_id[name].get("color"):
-            x, y = _head(by_id[name])
-            etree.SubElement(staff, "ellipse", ring, cx=str(x), cy=str(y))
+    ring = {"rx": "195", "ry": "175", "fill": "none", "stroke-width": "24", "color": shown.colour}
+    struck = [by_id[name] for name in line.heads if name in line.struck]
+    changed = [note for note in struck if note.get("color")]
+    for x, y in map(head_of, changed if len(changed) < len(struck) else []):  # all would be clutter
+        etree.SubElement(staff, "ellipse", ring, cx=str(x), cy=str(y))
     outlines = " ".join(staff.xpath(".//@d | .//@points"))
-    places = [*_POINT.findall(outlines), *map(_head, staff.iter("use"))]
+    places = [*_POINT.findall(outlines), *map(head_of, staff.iter("use"))]
     heights = [int(y) for _, y in places]
     (_, first_line), (width, _) = (map(int, each) for each in places[:2])
     top = min(min(heights), first_line - 150) - _MARGIN
@@ -181,12 +182,6 @@ def _row_block(chart: _Chart, at: int, by_id: dict[str, Element], columns: list[
     indices = " ".join(str(shown.statements.index(each)) for each in row)
     shapes = template.format(indices, WIDTH, content.height, guides, 300 * scale, content.shapes)
     return replace(content, shapes=shapes)
-
-
-def _head(element: Element) -> tuple[int, int]:
-    """The middle of a notehead, or of another glyph of that width."""
-    x, y = _POINT.findall(next(element.iter("use")).get("transform"))[0]
-    return int(x) + _HEAD_CENTRE, int(y)
 
 
 def _caption(shown: Shown, row: _Row, width: int) -> Block:

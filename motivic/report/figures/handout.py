@@ -9,6 +9,7 @@ import numpy as np
 from motivic.report.coloured_mei import colour_notes, colours_by_id
 from motivic.report.engraving import Source
 from motivic.report.figures import blocks
+from motivic.report.figures.bands import lanes_over
 from motivic.report.figures.blocks import (
     ENLARGED,
     GREY,
@@ -19,7 +20,7 @@ from motivic.report.figures.blocks import (
     stacked,
     text,
 )
-from motivic.report.figures.brackets import add_brackets, short_title
+from motivic.report.figures.brackets import add_brackets, short_title, spans_in, with_clear_labels
 from motivic.report.figures.chart import chart_blocks, most_varied
 from motivic.report.systems import System, Systems
 from motivic.report.view import Panel, Shown, View
@@ -36,6 +37,10 @@ _HALF = (WIDTH - _GUTTER) // 2
 _INDENT = 200  # half of what verovio leaves for a brace
 _LEAST_SCALE = 0.9
 _LEGEND_COLUMNS = 3
+_KEY = (
+    "Notes in one column correspond. Those that differ from the prototype are in colour, "
+    "and ringed unless all of them do."
+)
 
 
 def handout(view: View, panel: Panel, shapes: Systems) -> Iterator[Block]:
@@ -45,7 +50,7 @@ def handout(view: View, panel: Panel, shapes: Systems) -> Iterator[Block]:
     page = round(WIDTH / ENLARGED / 10)
     drawings = iter(engrave([(mei, page) for own in examples for _, mei in own]))
     for shown, own in zip(panel.patterns, examples, strict=True):
-        yield from _introduction(shown)
+        yield from _introduction(shown, panel)
         drawn = [(words, [shapes.tidy(svg) for svg in next(drawings)]) for words, _ in own]
         widest = max((_width(each) for _, systems in drawn for each in systems), default=WIDTH)
         is_short = widest * _LEAST_SCALE <= _HALF and len(drawn) > 1
@@ -69,35 +74,43 @@ def score(view: View, panel: Panel, shapes: Systems) -> Iterator[Block]:
     passages = Source(view).passages()
     colours = colours_by_id(view, panel)
     marked = [(shown, each) for shown in panel.patterns for each in shown.statements]
+    bands, labels = [], set()
     for passage in passages:
         colour_notes(passage, colours)
-        add_brackets(passage, view, marked)
+        spans = spans_in(passage, view, marked)
+        bands.append([span for span in spans if span.shown.is_band])
+        motifs = (span for span in spans if not span.shown.is_band)
+        labels.update(add_brackets(passage, motifs, labelled=True))
+    kept = labels.union(*(band.note_ids for own in bands for band in own))
+    marks: dict[str, dict[str, str]] = {name: {} for name in kept}
     yield from _legend(panel.patterns)
     drawings = engrave([(passage, WIDTH // 10) for passage in passages])
     for at, (passage, drawing) in enumerate(zip(passages, drawings, strict=True)):
         if view.passages:
             gap = blocks.rule("120 160").moved(0, 300) if at else Block(200)
             yield stacked([gap, text(_bars_of(passage, view), blocks.SUBHEADING)]).leading()
-        yield from (blocks.music(shapes.tidy(svg)).moved(0, 350) for svg in drawing)
+        for system in (shapes.tidy(svg, marks) for svg in drawing):
+            music = blocks.music(with_clear_labels(system, labels))
+            yield stacked([Block(350), lanes_over(system, bands[at]), music])
 
 
 def chart(view: View, panel: Panel, shapes: Systems) -> Iterator[Block]:
     """Sections are too long to align, so they are charted only if there is nothing else."""
     patterns = [each for each in panel.patterns if each.motif.level != "section"] or panel.patterns
-    key = "Notes in one column correspond. Ringed notes are added or changed."
-    yield from lines(key, blocks.SMALL_ITALIC, GREY)
+    yield from lines(_KEY, blocks.SMALL_ITALIC, GREY)
     charts = chart_blocks(Source(view), view, patterns, shapes, CHART_STAVES)
     for shown, own in zip(patterns, charts, strict=True):
-        yield from _introduction(shown)
+        yield from _introduction(shown, panel)
         yield from own
 
 
 def _examples(source: Source, view: View, shown: Shown) -> list[tuple[str, Element]]:
     """A caption and the music for each."""
     examples = []
-    for statement in most_varied(shown, shown.statements, EXAMPLES):
+    first, *others = most_varied(shown, shown.statements, EXAMPLES)
+    for statement in (first, *sorted(others, key=shown.statements.index)):
         if (mei := source.example(statement, shown.colour, EXAMPLE_BARS)) is not None:
-            add_brackets(mei, view, [(shown, statement)], labelled=False)
+            add_brackets(mei, spans_in(mei, view, [(shown, statement)]), labelled=False)
             examples.append((f"{statement.place}: {shown.description(statement)}", mei))
     return examples
 
@@ -107,11 +120,14 @@ def _width(system: System) -> int:
     return max(map(int, re.findall(r"L(\d+) ", system.shapes)), default=0) + _INDENT
 
 
-def _introduction(shown: Shown) -> Iterator[Block]:
+def _introduction(shown: Shown, panel: Panel) -> Iterator[Block]:
     motif = shown.motif
     name = f"{motif.name} ({motif.label})" if motif.name else motif.label
-    facts = [counted(len(shown.statements), "occurrence") + f": {shown.forms}" * bool(shown.forms)]
-    facts += [f"Derived from: {each}" for each in motif.related[:1]]
+    forms = ["the prototype"] * motif.is_model(shown.prototype.occurrence) + [shown.forms]
+    facts = [f"{counted(len(shown.statements), 'occurrence')}: {', '.join(filter(None, forms))}"]
+    titles = {each.label: each.motif.title for each in panel.patterns}
+    for label, relation in motif.related[:1]:
+        facts.append(f"Derived from {relation.to(titles.get(label, label))}")
     heading = text(name, blocks.HEADING, shown.colour).moved(0, 500)
     yield stacked([heading, text(". ".join(facts) + ".", blocks.SMALL, GREY)]).leading()
     yield from (line.leading() for line in lines(motif.comment, blocks.BODY))

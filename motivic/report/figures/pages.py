@@ -1,9 +1,6 @@
 """Blocks as a file: one SVG or PNG of any height, or a PDF in pages. Typst writes the last two."""
 
-import base64
-import io
 import json
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -94,30 +91,21 @@ def _millimetres(length: int) -> float:
 def _typeset(
     kind: str, pages: Sequence[Sequence[Block]], shapes: Systems, page: dict[str, object]
 ) -> bytes:
-    import matplotlib
     import typst
 
-    job = page | {
-        "pages": [svg(blocks, shapes).decode() for blocks in pages],
-        "picture": _millimetres(WIDTH + 2 * _BORDER),
-    }
+    from motivic.report.figures.fonts import gathered, with_fonts_named
+
+    pictures = [svg(blocks, shapes).decode() for blocks in pages]
     with TemporaryDirectory() as folder:
-        _unpack_music_font(shapes, Path(folder))
-        # Letters that Typst's own fonts lack come from DejaVu, or else from the system's.
-        fonts = [folder, str(Path(matplotlib.get_data_path(), "fonts", "ttf"))]
+        fonts = gathered(Path(folder), shapes)
+        width = _millimetres(WIDTH + 2 * _BORDER)
+        job = page | {"pages": with_fonts_named(pictures, fonts), "picture": width}
         return typst.compile(
             _DOCUMENT,
             root=folder,
             font_paths=fonts,
             format=kind,
+            pdf_tags=False,
             ppi=DOTS_PER_INCH,
             sys_inputs={"job": json.dumps(job)},
         )
-
-
-def _unpack_music_font(shapes: Systems, folder: Path) -> None:
-    """Verovio has the font for symbols within words only as WOFF2, which Typst does not read."""
-    if packed := re.search(r"base64,([^)'\"]+)", shapes.font()):
-        from fontTools.ttLib import woff2
-
-        woff2.decompress(io.BytesIO(base64.b64decode(packed[1])), folder / "music.ttf")

@@ -21,11 +21,10 @@ from scoreio.spelling import LETTERS, NATURAL_SEMITONES
 MOST_ONSETS = 32  # of the prototype
 MOST_COLUMNS = 56
 
-# The number of one of the prototype's onsets, and a count of places after it.
+# The number of one of the prototype's onsets, and a count of places after it (or before).
 Column = tuple[int, int]
 
 _ACCIDENTALS = {-2: "ff", -1: "f", 1: "s", 2: "x"}
-_COLUMN = Fraction(7, 8)  # crotchets, which sets its width
 _WIDEST_CHORD = 16  # semitones; lower notes belong on another staff
 
 
@@ -89,9 +88,7 @@ def _alone(occurrence: Occurrence) -> tuple[Score, Ints]:
     onsets, chord = np.unique(score.onset[rows], return_inverse=True)
     tops = rows[np.searchsorted(chord, np.arange(len(onsets)), side="right") - 1]
     ends = onsets + score.duration[tops]
-    # A note ends where the next begins, unless a rest of some length comes between them.
-    is_joined = 3 * (onsets[1:] - ends[:-1]) < score.duration[tops[:-1]]
-    ends[:-1] = np.where(is_joined, onsets[1:], ends[:-1])
+    ends[:-1] = np.minimum(ends[:-1], onsets[1:])
     is_near = score.pitch[tops][chord] - score.pitch[rows] <= _WIDEST_CHORD
     kept = np.flatnonzero(is_near & (chord <= MOST_COLUMNS))
     rows, chord = rows[kept], chord[kept]
@@ -178,19 +175,18 @@ def _columns(signs: list[list[int]], occurrence: Occurrence) -> list[Column]:
     columns: list[Column] = []
     for (first, before), (last, after) in pairwise([*anchors, (len(signs), len(onsets))]):
         between, free = signs[first + 1 : last], list(range(before + 1, after))
-        column = (before, 0)
-        if first >= 0:
-            columns.append(column)
-        elif len(anchors) > 1:  # an opening leads up to the first partner
-            free = free[max(len(free) - sum(map(bool, between)), 0) :]
-        for notes in between:
-            column = (free.pop(0), 0) if notes and free else (column[0], column[1] + 1)
-            columns.append(column)
+        # An opening leads up to the first partner, so it is laid out backwards from there.
+        step = -1 if first < 0 and len(anchors) > 1 else 1
+        free, placed = free[::step], [(before if step > 0 else after, 0)]
+        for notes in between[::step]:
+            onset, later = placed[-1]
+            placed.append((free.pop(0), 0) if notes and free else (onset, later + step))
+        columns += placed[first < 0 :][::step]
     return columns
 
 
 def _align(line: Line, places: dict[Column, int]) -> None:
-    """Verovio aligns by time, so hidden tuplets make each sign last as long as its columns."""
+    """Verovio aligns by time, so hidden tuplets make each sign last a crotchet for each column."""
     for sign in [sign for sign, column in line.columns.items() if column not in places]:
         del line.columns[sign]
         remove(sign)
@@ -208,7 +204,7 @@ def _align(line: Line, places: dict[Column, int]) -> None:
         spans[line.layer[0]] = starts[0]
     for sign, span in spans.items():
         value = Fraction(8) if sign.get("dur") == "breve" else Fraction(4, int(sign.get("dur")))
-        ratio = value * (2 - Fraction(1, 2 ** int(sign.get("dots", 0)))) / (span * _COLUMN)
+        ratio = value * (2 - Fraction(1, 2 ** int(sign.get("dots", 0)))) / span
         hidden = {"num.visible": "false", "bracket.visible": "false"}
         tuplet = etree.Element(
             "tuplet", hidden, num=str(ratio.numerator), numbase=str(ratio.denominator)

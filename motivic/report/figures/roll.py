@@ -19,6 +19,7 @@ from matplotlib.figure import Figure
 
 from motivic.report.figures.blocks import GREY, SMALL, WIDTH, Block, lines
 from motivic.report.figures.brackets import form_of, short_title
+from motivic.report.figures.fonts import families_for_matplotlib
 from motivic.report.view import Panel, Shown, View
 from motivic.tables.terminal import printable
 from scoreio.notation.xml_file import parse_xml
@@ -92,7 +93,9 @@ def _drawn(
     words = "\n".join(fill(printable(each), _CAPTION_LETTERS) for each in caption.splitlines())
     margins = 0.2 + 0.3 * bool(title) + 0.11 * len(words.splitlines())
     file = io.BytesIO()
-    with rc_context(_STYLE), warnings.catch_warnings():
+    names = (shown.name for panel in view.panels for shown in panel.patterns)
+    fonts = families_for_matplotlib("".join([title, words, *names]))
+    with rc_context(_STYLE | {"font.family": fonts}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure((WIDTH_INCHES, margins + sum(heights)), layout="constrained")
         if title:
@@ -178,10 +181,11 @@ def _draw_labels(axes: Axes, view: View, panel: Panel, start: int, stop: int) ->
     for shown in panel.patterns:
         for statement in [] if shown.is_band else shown.statements:
             onset = score.onset[statement.rows]
-            if not start <= onset[0] < stop:
+            if onset[0] >= stop or onset[-1] < start:
                 continue
             end = (onset + score.duration[statement.rows]).max()
-            left, right, y = onset[0], min(end, stop), score.pitch[statement.rows].max() + 2
+            left, right = max(onset[0], start), min(end, stop)
+            y = score.pitch[statement.rows].max() + 2
             whole = f"{short_title(shown)} {form_of(shown, statement)}"
             choices = (whole, short_title(shown))
             words = next(
@@ -192,7 +196,8 @@ def _draw_labels(axes: Axes, view: View, panel: Panel, start: int, stop: int) ->
             if all(reach <= u or v <= x or abs(y - w) >= height for u, v, w in taken):
                 taken.append((x, reach, y))
                 axes.text(x, y + 0.2, words, color=shown.colour, **_LABEL)
-                brackets.append([(left, y - 1), (left, y), (right, y), (right, y - (end <= stop))])
+                hooks = (left, y - (onset[0] >= start)), (right, y - (end <= stop))
+                brackets.append([hooks[0], (left, y), (right, y), hooks[1]])
                 colours.append(shown.colour)
     axes.add_collection(LineCollection(brackets, colors=colours, linewidths=0.5), autolim=False)
 

@@ -36,8 +36,10 @@ def write_figure(view: View, extension: str, printing: Printing) -> bytes:
                 parts.append(blocks.text(panel.name, blocks.HEADING).moved(0, 600).leading())
             if panel.patterns or printing.figure == "score":
                 parts += _ENGRAVED[printing.figure](view, panel, shapes)
-            parts.append(Block(300))
-            parts += lines(" ".join([f"{panel.summary}.", *panel.remarks]), blocks.SMALL, GREY)
+            # How the patterns were found is no longer the point once a person has written on them.
+            is_own = printing.caption or any(shown.name for shown in panel.patterns)
+            remarks = [f"{panel.summary}."] * (not is_own) + panel.remarks
+            parts += [Block(300), *lines(" ".join(remarks), blocks.SMALL, GREY)] * bool(remarks)
     if extension == ".pdf":
         return pages.pdf(parts, shapes, printable(printing.title), printing.paper)
     return pages.png(parts, shapes) if extension == ".png" else pages.svg(parts, shapes)
