@@ -7,6 +7,7 @@ eight sharps), and is too slow to find damage at the end of a large file.
 import struct
 from collections import defaultdict
 from collections.abc import Iterator
+from operator import itemgetter
 
 import mido
 from miditoolkit import Instrument, MidiFile
@@ -18,7 +19,7 @@ MAX_EVENTS = 500_000
 
 _NOTE_OFF, _NOTE_ON, _PROGRAM, _PRESSURE, _SYSTEM = 0x80, 0x90, 0xC0, 0xD0, 0xF0
 _META, _SYSEX = 0xFF, (0xF0, 0xF7)
-_TRACK_NAME, _END_OF_TRACK, _TIME_SIGNATURE = 0x03, 0x2F, 0x58
+_TRACK_NAME, _END_OF_TRACK, _TEMPO, _TIME_SIGNATURE = 0x03, 0x2F, 0x51, 0x58
 _SYSTEM_DATA_BYTES = {0xF1: 1, 0xF2: 2, 0xF3: 1}
 _DRUM_CHANNEL = 9
 _LONGEST_NAME = 1000
@@ -39,6 +40,7 @@ class MidiEvents:
         _check_header(data)
         size, _, declared, self.resolution = struct.unpack_from(">L2Hh", data, 4)
         self.signatures: list[tuple[int, int, int]] = []
+        self._tempos: list[tuple[int, int]] = []
         self.unreleased: list[int] = []
         self._tracks: list[tuple[list[_Event], int]] = []
         self._notes = self._events = self.drum_notes = 0
@@ -60,6 +62,11 @@ class MidiEvents:
             )
         if self.resolution <= 0:
             raise InputError("it counts time in seconds (SMPTE), not beats; export it in beats")
+
+    def tempo_at(self, tick: int) -> float | None:
+        """Crotchets a minute, if the file has set them by then."""
+        earlier = sorted((each for each in self._tempos if each[0] <= tick), key=itemgetter(0))
+        return round(mido.tempo2bpm(earlier[-1][1]), 2) if earlier else None
 
     def instruments(self) -> list[Instrument]:
         """The notes of each track, channel and program, as miditoolkit pairs them."""
@@ -119,6 +126,8 @@ class MidiEvents:
                 elif kind == _TIME_SIGNATURE and len(text) >= 2 and text[1] < 8:
                     self.signatures.append((time, text[0], 2 ** text[1]))
                 else:
+                    if kind == _TEMPO and any(text[:3]):
+                        self._tempos.append((time, int.from_bytes(text[:3])))
                     continue
             elif not status:
                 raise InputError("it is damaged: a track starts with an event of no kind")

@@ -87,7 +87,7 @@ def _track_name(instrument: Instrument) -> str:
 
 
 def read_midi(path: Path) -> Score:
-    """Read every note outside the drum channel. Tempo and pedals play no part."""
+    """Read every note outside the drum channel. Tempo and pedals do not change its times."""
     with located(path):
         return _score_of(MidiEvents(read_bytes(path, MAX_BYTES)), path)
 
@@ -136,7 +136,8 @@ def _score_of(midi: MidiEvents, path: Path) -> Score:
     score = noting(score, {words: onsets // unit for words, onsets in assumed.items()})
     names = tuple(part.name for part in parts)
     # A single part may have been shared between two hands.
-    return replace(score, staff_names=names if len(parts) > 1 else names * len(score.staff_names))
+    names *= 1 if len(parts) > 1 else len(score.staff_names)
+    return replace(score, staff_names=names, tempo=midi.tempo_at(times[0]))
 
 
 def _signatures(

@@ -77,6 +77,7 @@ class Sheet:
     title: str
     notation: Notation
     order: list[int] | None = None
+    tempo: float | None = None
 
 
 class LocalMetre:

@@ -78,7 +78,7 @@ def score_of(sheet: Sheet, order: Sequence[int], path: Path) -> Score:
         notation=replace(sheet.notation, tied=tied),
         assumed=_assumed(sheet.measures),
     )
-    return noting(score, {UNSTOPPED: onset[unstopped]})
+    return noting(replace(score, tempo=sheet.tempo), {UNSTOPPED: onset[unstopped]})
 
 
 def _assumed(measures: list[Measure]) -> tuple[str, ...]:

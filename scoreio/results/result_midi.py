@@ -34,12 +34,14 @@ def check_midi(score: Score) -> None:
 
 def write_midi(analysis: Analysis) -> Iterator[bytes]:
     """A track for each pattern."""
-    from miditoolkit import Instrument, MidiFile, Note, TimeSignature
+    from miditoolkit import Instrument, MidiFile, Note, TempoChange, TimeSignature
 
     score = analysis.score
     check_midi(score)
     start, end = _midi_ticks(score, score.onset), _midi_ticks(score, score.onset + score.duration)
     midi = MidiFile(ticks_per_beat=_resolution(score))
+    if score.tempo:
+        midi.tempo_changes = [TempoChange(score.tempo, 0)]
     downbeats = _midi_ticks(score, score.bars.start).tolist()
     midi.time_signature_changes = [
         TimeSignature(numerator, denominator, downbeats[bar])

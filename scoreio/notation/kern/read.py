@@ -24,6 +24,7 @@ from scoreio.notation.sheet import (
     Sheet,
     SheetNote,
 )
+from scoreio.notation.tempo import kern_tempo
 from scoreio.notation.values import bar_number, numbers_in, one_line
 from scoreio.score import Notation
 
@@ -163,7 +164,8 @@ class _Reader:
         for track, staff in zip(self._tracks, staff_of, strict=True):
             names[staff] = track.name or track.instrument or names[staff]
         self._give_notes(staff_of)
-        return Sheet(measures, names, title, notation, self._expanded(len(measures)))
+        order = self._expanded(len(measures))
+        return Sheet(measures, names, title, notation, order, kern_tempo(notation.text))
 
     def _give_notes(self, staff_of: list[int]) -> None:
         hidden, ornamented = set(), set()

@@ -12,6 +12,7 @@ from scoreio.notation.mei.pitch import Pitches
 from scoreio.notation.mei.staves import Staves
 from scoreio.notation.repeats import NAMED_MARKS, marks_in
 from scoreio.notation.sheet import MAX_MEASURES, MAX_NOTES, LocalMetre, Measure, Sheet, SheetNote
+from scoreio.notation.tempo import mei_tempo
 from scoreio.notation.values import bar_number, numbers_in, one_line, whole
 from scoreio.notation.xml_file import XML_ID, Element, mei_text, text_of
 from scoreio.score import Notation
@@ -43,6 +44,7 @@ def read_mei(root: Element) -> Sheet:
         one_line(titles[0]) if titles else "",
         Notation("mei", mei_text(root), text_of(composers[0]) if composers else ""),
         order if music.find(".//expansion") is not None else None,
+        mei_tempo(music),
     )
 
 

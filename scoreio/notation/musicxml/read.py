@@ -8,6 +8,7 @@ from lxml import etree
 from scoreio.errors import InputError, check_limit, located
 from scoreio.notation.musicxml.part import PartReader
 from scoreio.notation.sheet import MAX_MEASURES, MAX_NOTES, MAX_STAVES, Measure, Sheet
+from scoreio.notation.tempo import musicxml_tempo
 from scoreio.notation.timeline import complete
 from scoreio.notation.values import bar_number, first_number, numbers_in, whole
 from scoreio.notation.xml_file import Element, text_of
@@ -75,7 +76,8 @@ def read_musicxml(root: Element) -> Sheet:
                     raise InputError("parts in different metres do not share their barlines")
     text = etree.tostring(root, encoding="unicode", doctype=root.getroottree().docinfo.doctype)
     composer = text_of(root.find("identification/creator[@type='composer']"))
-    return Sheet(measures, staff_names, _title(root), Notation("musicxml", text.lstrip(), composer))
+    notation = Notation("musicxml", text.lstrip(), composer)
+    return Sheet(measures, staff_names, _title(root), notation, tempo=musicxml_tempo(root))
 
 
 def _partwise(timewise: Element) -> Element:

@@ -99,8 +99,9 @@ class _Setter:
         notes = np.flatnonzero(self._score.written.staff == staff)
         notes = notes[np.unique(self._ids[notes], return_index=True)[1]]
         rhythm = Rhythm(self._score, self._beats, notes)
-        home = _TREBLE if np.median([self._pitch[note] for note in notes]) >= MIDDLE_C else _BASS
-        if self._score.staff_names[staff].casefold().startswith(("viola", "viole", "bratsche")):
+        middle = np.median([self._pitch[note] for note in notes])
+        home = _TREBLE if middle >= MIDDLE_C else _BASS
+        if "viola" in self._score.staff_names[staff].casefold() and abs(middle - MIDDLE_C) <= 6:
             home = _ALTO
         key = f"{abs(self._fifths)}{'s' if self._fifths > 0 else 'f'}" if self._fifths else "0"
         definition.attrib.update({"clef.shape": home[0], "clef.line": home[1], "keysig": key})
