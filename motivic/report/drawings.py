@@ -18,6 +18,7 @@ from motivic.report.page_data import (
 from motivic.report.systems import System, Systems
 from motivic.report.view import Shown, View
 from scoreio.notation.engraver import engrave
+from scoreio.notation.xml_file import Element, remove
 
 PAGE_WIDTH = 2_500
 CARD_WIDTH = 1_050
@@ -108,7 +109,7 @@ class Drawings:
             if (mei := self._source.example(shown.prototype, _CARD_INK, CARD_BARS)) is not None
         }
         shapes, examples = Systems(), {}
-        drawings = engrave([(mei, CARD_WIDTH) for _, mei in wanted.values()])
+        drawings = engrave([(_own_voices(mei), CARD_WIDTH) for _, mei in wanted.values()])
         for (key, (prototype, _)), drawing in zip(wanted.items(), drawings, strict=True):
             systems, written = drawing[:CARD_SYSTEMS], self._score.written
             rows = {
@@ -130,6 +131,13 @@ class Drawings:
 def _keyed(view: View, key_of: Callable[[Shown], str]) -> dict[str, Shown]:
     patterns = (shown for panel in view.panels for shown in panel.patterns)
     return {key_of(shown): shown for shown in sorted(patterns, key=lambda shown: shown.is_band)}
+
+
+def _own_voices(example: Element) -> Element:
+    """Without the accompaniment that shares a staff, which would leave little room on a card."""
+    for layer in example.xpath("//staff[.//note/@color]/layer[not(.//note/@color or .//clef)]"):
+        remove(layer)
+    return example
 
 
 def _shared(shapes: Systems) -> Json:

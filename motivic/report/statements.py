@@ -8,6 +8,7 @@ from motivic.motifs import Motif, Occurrence
 from scoreio.arrays import Ints, Mask, Rows, ranges
 from scoreio.estimators.metre import bar_and_beat
 from scoreio.score import Score
+from scoreio.spelling import ordinal
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +23,11 @@ class Statement:
     place: str
     is_prototype: bool
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether all of it lies in the chosen bars."""
+        return len(self.rows) == len(self.occurrence.rows)
+
 
 class StatementMaker:
     def __init__(self, score: Score, visible: Mask) -> None:
@@ -30,6 +36,7 @@ class StatementMaker:
         self._first_written = np.searchsorted(written.row, np.arange(len(score) + 1))
         self._bar, self._beat = bar_and_beat(score, score.onset)
         self._part_names = _part_names(score.staff_names)
+        self._passes = _passes(score)
         # Labels that start together on one staff share an anchor.
         moment = np.unique(score.onset, return_inverse=True)[1][written.row]
         _, first, group = np.unique(
@@ -79,9 +86,10 @@ class StatementMaker:
     def _place(self, anchor: int) -> str:
         row, staff = self._score.written.row[anchor], self._score.written.staff[anchor]
         beat = round(self._beat[row], 2)
-        part = self._part_names[staff]
+        part, time = self._part_names[staff], int(self._passes[anchor])
         return (
             f"bar {self._bar[row]}"
+            + f" ({ordinal(time)} time)" * bool(time)
             + f", beat {beat:g}" * bool(beat != 1)
             + f", {part}" * bool(part)
         )
@@ -89,6 +97,22 @@ class StatementMaker:
 
 def _part_names(staff_names: tuple[str, ...]) -> list[str]:
     """What to call each staff in a place; nothing if the score is for one player."""
-    if len(set(staff_names)) == 1 and (staff_names[0] or len(staff_names) <= 2):
+    if len(set(staff_names)) == 1 and len(staff_names) <= 2:
         return [""] * len(staff_names)
-    return [name or f"staff {number}" for number, name in enumerate(staff_names, 1)]
+    return [
+        f"{name} (staff {number})"
+        if name and staff_names.count(name) > 1
+        else name or f"staff {number}"
+        for number, name in enumerate(staff_names, 1)
+    ]
+
+
+def _passes(score: Score) -> Ints:
+    """For each written note that is played more than once, which time this is; otherwise 0."""
+    ids = score.written.note_id
+    if not score.notation:
+        return np.zeros(len(ids), np.int64)
+    _, head, counts = np.unique(ids, return_inverse=True, return_counts=True)
+    passes = np.empty(len(ids), np.int64)
+    passes[np.argsort(head, kind="stable")] = ranges(np.ones_like(counts), counts + 1)
+    return passes * (counts[head] > 1)

@@ -183,7 +183,7 @@ def _panel(
         notes += sum(len(statement.rows) for statement in statements)
         is_band = motif.level != coloured
         palette = BAND_PALETTE if is_band else PALETTE
-        model = next((each for each in statements if each.is_prototype), statements[0])
+        model = max(statements, key=lambda each: (each.is_prototype, each.is_whole))
         # By label, so that a pattern keeps its colour when others are moved or deleted.
         usual = palette[(first_colour + motif.number - 1) % len(palette)]
         colour = motif.colour or usual

@@ -33,7 +33,11 @@ function drawCard(list, pattern) {
   if (name) add(head, "strong", { class: "name" }, name);
   add(head, "span", { class: "count" });
   if (status !== "found") add(head, "span", { class: "confidence" }, status);
-  else if (confidence !== null) add(head, "span", { class: "confidence" }, `confidence ${confidence.toFixed(2)}`);
+  else if (confidence !== null) {
+    const rating = add(head, "span", { class: "confidence", title: "Confidence" });
+    add(rating, "span", {}, "confidence ");
+    rating.append(confidence.toFixed(2));
+  }
   line("comment", comment);
   add(card, "div", { class: "prototype" });
   line("forms", pattern.forms && (data.visible ? "In these bars: " : "") + pattern.forms);
@@ -41,7 +45,7 @@ function drawCard(list, pattern) {
   const within = pattern.within.length ? ` · within ${pattern.within.join(", ")}` : "";
   line("where", `${counted(rows.length, "note")} from ${place}${within}`);
   const inner = data.panels[panel].patterns.filter((each) => each.within.includes(label));
-  line("where", inner.length && `Contains ${inner.map((each) => each.mark).join(", ")}`);
+  line("contains", inner.length && `Contains ${inner.map((each) => each.mark).join(", ")}`);
   for (const relation of pattern.related) line("related", `${label} is ${relation}`);
   for (const variant of pattern.variants) {
     const button = add(card, "button", { class: "variant", title: "Go to this variant's model" });

@@ -67,14 +67,15 @@ function writeStatus(status) {
 
 /** Make a change of layout, and stay at the same music. */
 function keepingPlace(change) {
-  const before = [state.view, state.zoom, sheet()?.element.style.cssText].join();
+  const layout = () => [state.view, state.zoom, sheet()?.element.style.getPropertyValue("--fit")].join();
+  const before = layout();
   const note = stage.scrollTop ? sheet()?.noteInView() : undefined;
   const { top, bottom } = stage.getBoundingClientRect();
   const halos = [...(sheet()?.element.querySelectorAll(".halo") ?? [])].map((halo) => halo.getBoundingClientRect());
   const followsChoice = state.current && (!sheet() || halos.some((box) => box.bottom > top && box.top < bottom));
   change();
   const open = sheet();
-  if (!open || before === [state.view, state.zoom, open.element.style.cssText].join()) return;
+  if (!open || before === layout()) return;
   if (followsChoice) reveal(state.current.notes, state.current.pattern.panel);
   else if (note !== undefined) open.whenLaidOut([note], () => open.scrollToLineOf(note));
 }

@@ -2,6 +2,8 @@
 
 const NOTEHEAD = { width: 230, halfHeight: 110 };
 const SCORE_LABEL_SIZE = 310;
+const SCORE_WIDTH = 25000;
+const SMALLEST_LABEL_PIXELS = 10;
 const PIXELS_FOR_A_STAFF_BAR = 16;
 
 class ScoreSystem extends System {
@@ -51,6 +53,10 @@ class ScoreSheet extends Sheet {
   constructor(element, whenFailed) {
     super(element, ScoreSystem);
     this.whenFailed = whenFailed;
+    new ResizeObserver(() => {
+      const size = (SMALLEST_LABEL_PIXELS * SCORE_WIDTH) / (element.clientWidth || SCORE_WIDTH);
+      element.style.setProperty("--label-size", `${Math.max(size, SCORE_LABEL_SIZE)}px`);
+    }).observe(element);
   }
 
   load() {

@@ -2,7 +2,7 @@
 
 const stage = $(".stage");
 const MOST_NOTES_DRAWN_AT_ONCE = 2500;
-const SMALLEST_FIT = 0.5;
+const SMALLEST_FIT = 0.45;
 const MARGIN = 28;
 
 class Sheet {
@@ -83,16 +83,17 @@ class Sheet {
     let [opening, whole] = this.extentOf(notes, panel);
     if (!whole) return;
     const room = stage.clientHeight - 2 * MARGIN;
-    const fit = room / (whole[3] - whole[1]);
-    if (fit < 1 && fit >= SMALLEST_FIT) this.element.style.setProperty("--fit", 0.94 * fit);
+    const fit = Math.min(room / (whole[3] - whole[1]), stage.clientWidth / (whole[2] - whole[0] + 1));
+    if (fit < 1 && fit >= SMALLEST_FIT) this.element.style.setProperty("--fit", 0.95 * fit);
     if (before || fit < 1) [opening, whole] = this.extentOf(notes, panel);
     const frame = stage.getBoundingClientRect();
     const shift = (from, to, start, size) => {
       if (from >= start + MARGIN / 2 && to <= start + size - MARGIN / 2) return 0;
-      return from - start - Math.max((size - (to - from)) / 2, MARGIN);
+      return from - start - (to - from <= size ? (size - (to - from)) / 2 : MARGIN);
     };
+    const [left, , right] = whole[2] - whole[0] <= stage.clientWidth ? whole : opening;
     stage.scrollBy(
-      shift(opening[0], opening[2], frame.left, stage.clientWidth),
+      shift(left, right, frame.left, stage.clientWidth),
       shift(whole[1], whole[3], frame.top, stage.clientHeight),
     );
     // Lines that are drawn later, just above, would push the notes down.
