@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import accumulate
 from typing import Any
 
@@ -17,7 +17,7 @@ from motivic.report.page_data import (
 )
 from motivic.report.systems import System, Systems
 from motivic.report.view import Shown, View
-from scoreio.notation.engraver import engrave
+from scoreio.notation.engraver import EngravingError, engrave
 from scoreio.notation.xml_file import Element, remove
 
 PAGE_WIDTH = 2_500
@@ -65,8 +65,8 @@ class Drawings:
             return {
                 "plan": self.plan(),
                 "piece": [piece.result() for piece in pieces],
-                "examples": examples.result(),
-                "charts": charts.result(),
+                "examples": _if_drawn(examples),
+                "charts": _if_drawn(charts),
             }
 
     def plan(self) -> Json:
@@ -126,6 +126,14 @@ class Drawings:
         shapes = Systems()
         drawn = charts(self._source, view, list(wanted.values()), shapes, CHART_STAVES)
         return _shared(shapes) | {"drawn": dict(zip(wanted, map(str, drawn), strict=True))}
+
+
+def _if_drawn(drawing: Future[Json]) -> Json:
+    """The score is worth showing without it."""
+    try:
+        return drawing.result()
+    except EngravingError as error:
+        return {"error": str(error)}
 
 
 def _keyed(view: View, key_of: Callable[[Shown], str]) -> dict[str, Shown]:

@@ -27,6 +27,6 @@ function drawChart() {
 function whyNoChart(pattern) {
   if (!pattern) return "Choose a motif to see its occurrences one above another.";
   if (!drawn.charts.has(pattern.chartKey)) return "Engraving the chart…";
-  if (!stored || stored.error) return "This chart could not be engraved.";
-  return `This page holds the charts of its first patterns. For this one, run motivic show with --motifs ${pattern.label}.`;
+  if (!stored || stored.error || stored.charts.error) return "This chart could not be engraved.";
+  return `This page holds the charts of its first patterns. For this one, use motivic edit, or motivic show with --motifs ${pattern.label}.`;
 }

@@ -1,5 +1,6 @@
 """A Score's notes set as MEI: key, clefs, accidentals, beams and ties."""
 
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from itertools import groupby, pairwise
@@ -60,8 +61,8 @@ def plain_notation(score: Score) -> Notation:
         own = etree.SubElement(group, "staffDef", n=str(number), lines="5")
         if not is_one_player:
             text = "".join(filter(str.isprintable, name)) or str(staff + 1)
-            etree.SubElement(own, "label").text = text[:20]
-            etree.SubElement(own, "labelAbbr").text = text[:12]
+            etree.SubElement(own, "label").text = text[:24]
+            etree.SubElement(own, "labelAbbr").text = re.sub(r"(\w{6})\w{2,}", r"\1.", text)[:14]
         setter.set_staff(staff, own)
     tied = setter.add_ties()
     return Notation("mei", mei_text(mei), tied=tied, is_plain=True)

@@ -1,20 +1,20 @@
 """The report, in Chromium."""
 
 import html
-import shutil
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect
 
 from motivic.motifs import Motifs
-from motivic.report import notebook_view, render
-from motivic.report.view import PALETTE
+from motivic.report import engraving, notebook_view, render
+from motivic.report.page import Page, motif_data
+from motivic.report.view import PALETTE, make_view
 from scoreio.analysis import Analysis
 from scoreio.build import make_score
 from scoreio.notation.read import read_notation
-from scoreio.patterns import Patterns
+from scoreio.patterns import Details, Patterns
 from tests.motivic.report.results import example, ids_of, result, rows
 from tests.scoreio.notation.scores import attributes, kern, measure, mei, musicxml, note, read
 
@@ -26,14 +26,6 @@ COLOURED = """(systems) => Object.fromEntries(systems.flatMap((system) =>
     .filter((note) => getComputedStyle(note).color !== getComputedStyle(system).color)
     .map((it) => [it.id || it.dataset.row || it.dataset.notes, getComputedStyle(it).color])
 ))"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("the report's tests need chromium on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture
@@ -79,7 +71,9 @@ def test_the_motifs_notes_are_coloured_and_higher_levels_are_bands(opened, repor
     assert "4 occurrences" in card.inner_text()
     assert "1 inverted" in card.inner_text()
     assert "within T1, S1" in card.inner_text()
-    assert card.locator(f'.note[color="{PALETTE[0]}"]').count() == len(rows(1, 2))
+    inks = card.locator(".note").evaluate_all("all => all.map(it => getComputedStyle(it).color)")
+    assert inks.count(BLUE) == len(rows(1, 2))
+    assert "Contains M1" in page.inner_text('.card[data-label="T1"]')
 
 
 def test_a_variant_leads_to_its_model_and_notes_that_differ_are_ringed(opened):
@@ -109,12 +103,14 @@ def test_choosing_isolates_and_keys_and_buttons_step(opened, report):
     assert "3 of 3 · bar 29 · exact" in status.inner_text()
     assert 0 < page.locator(".halo").bounding_box()["y"] < page.viewport_size["height"]
     page.keyboard.press("ArrowDown")
-    assert set(coloured(page)) == ids_of(2)
+    assert coloured(page).keys() == ids_of(2)
+    assert {coloured(page)[name] for name in example().note_id[rows(1, 2)]} == {BLUE}
+    assert page.locator(".band.current").first.inner_text() == "T1"
     page.keyboard.press("Escape")
     assert set(coloured(page)) == ids_of(0, 1)
     page.locator('.lane[data-label="M1"] i').nth(2).click()
     assert "bar 17 · inverted" in status.inner_text()
-    page.locator(f"#{example().note_id[rows(9, 9)[0]]} use").first.dispatch_event("click")
+    page.locator(f".score #{example().note_id[rows(9, 9)[0]]} use").first.dispatch_event("click")
     assert "2 of 4 · bar 9" in status.inner_text()
 
 
@@ -149,6 +145,65 @@ def test_the_roll_zooms_and_shows_probabilities(opened, report):
     assert set(coloured(page, ".roll .system")) == expected
 
 
+def test_on_a_phone_keys_alone_follow_a_motif_and_a_reload_keeps_it(opened, report):
+    page = opened(report)
+    page.set_viewport_size({"width": 390, "height": 700})
+    status, button = page.get_by_role("status"), page.get_by_label("Next occurrence")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    place, stage = button.bounding_box(), page.locator(".stage")
+    for _ in range(3):
+        page.keyboard.press("ArrowRight")
+        frame = stage.bounding_box()
+        for halo in (each.bounding_box() for each in page.locator(".halo").all()):
+            assert frame["y"] <= halo["y"] <= frame["y"] + frame["height"] - halo["height"]
+            assert 0 <= halo["x"] <= 390 - halo["width"]
+        assert button.bounding_box() == place
+    page.reload()
+    assert "4 of 4 · bar 19" in status.inner_text()
+    page.keyboard.press("Tab")
+    page.keyboard.press("ArrowDown")
+    assert page.inner_text(":focus .chip") == "M2"
+    page.keyboard.press("g")
+    page.keyboard.type("32\n")
+    expect(page.locator(f"#{example().note_id[rows(32, 32)[0]]}")).to_be_in_viewport()
+
+
+def test_the_slider_hides_distant_occurrences_in_the_score_map_and_chart(opened, report):
+    page = opened(report)
+    page.click('.card[data-label="M2"] .card-head')
+    page.fill(".closeness input", "1")
+    assert set(coloured(page)) == {*example().note_id[[*rows(5, 5), *rows(29, 29)]]}
+    assert page.locator('.lane[data-label="M2"] i').count() == 2
+    page.get_by_role("button", name="Chart").click()
+    assert "bar 6" in page.locator(".chart-row.distant").text_content()
+    page.click(".chart-row.distant")
+    assert "2 of 3 · bar 6" in page.get_by_role("status").inner_text()
+
+
+def test_a_live_page_draws_its_pieces_and_takes_new_motifs(opened, monkeypatch):
+    monkeypatch.setattr(engraving, "MOST_NOTES_UNCUT", 0)
+    monkeypatch.setattr(engraving, "PIECE_NOTES", 80)
+    view = make_view([result()], (), (), None)
+    live, page = Page(view), opened(b"")
+    page.expose_function("draw", lambda request: live.drawing(view, request))
+    opened(live.html(view, script="report.hooks.draw = draw", live=True))
+    expect(page.locator(".score .note")).to_have_count(len(example()) + 1, timeout=120_000)
+    assert page.locator(".piece").count() > 1
+    assert set(coloured(page)) == ids_of(0, 1)
+
+    page.evaluate("report.choose(report.find('M1', 1))")
+    new = [rows(3, 3), rows(9, 9)]
+    patterns = Patterns.from_lists([new], [Details(name="subject", colour="#aa0000")])
+    edited = make_view([Analysis(example(), patterns)], (), (), None)
+    page.evaluate("(data) => report.setMotifs(data)", motif_data(edited))
+    assert coloured(page) == dict.fromkeys(example().note_id[np.concatenate(new)], "rgb(170, 0, 0)")
+    assert labels(page) == ["subject"] * 2
+    assert page.evaluate("report.current.rows") == new[1].tolist()
+    under_halo = "report.rowsIn(document.querySelector('.halo').getBoundingClientRect())"
+    assert set(page.evaluate(under_halo)) >= set(new[1])
+
+
 def test_print_hides_the_controls_and_keeps_every_card(opened, report):
     page = opened(report)
     page.emulate_media(media="print")
@@ -165,6 +220,9 @@ def test_two_results_lie_one_above_the_other_in_the_chosen_bars(opened):
     assert set(coloured(page, ".score .system:first-child")) == set(example().note_id[rows(5, 6)])
     assert len(coloured(page, ".score .system:last-child")) == len(rows(6, 6))
     assert page.locator(".score [id].note").count() == len(rows(5, 6, (0, 1)))
+    assert BLUE not in coloured(page, ".score .system:last-child").values()
+    page.click('.card[data-panel="1"] .card-head')
+    assert page.get_by_role("status").inner_text().startswith("ours: M1")
 
 
 def test_ties_doublings_and_played_out_repeats_are_coloured(opened, tmp_path):
@@ -176,14 +234,17 @@ def test_ties_doublings_and_played_out_repeats_are_coloured(opened, tmp_path):
     page = opened(render([Analysis(score, Patterns.from_lists([[doubled, alone]]))], ".html"))
     both = {f"note-L{line}F{field}" for line in (4, 5, 7) for field in (1, 2)}
     assert set(coloured(page)) == both | {"note-L10F2", "note-L11F2"}
+    page.keyboard.press("ArrowLeft")
+    assert "bar 3 (2nd time)" in page.get_by_role("status").inner_text()
 
 
-def test_without_notation_the_roll_stands_in_however_far_apart_the_notes(opened):
+def test_a_note_table_is_engraved_and_rolled_however_far_apart_the_notes(opened):
     score = make_score([0, 1, 10**9, 10**9 + 1], [1] * 4, [60, 62, 60, 62], 1)
     page = opened(render([Analysis(score, Patterns.from_lists([[[0, 1], [2, 3]]]))], ".html"))
+    page.keyboard.press("v")
     assert coloured(page, ".roll .system") == dict.fromkeys("0123", BLUE)
     assert labels(page, ".roll") == ["M1", "M1"]
-    assert page.locator(".card .thumbnail rect").count() == 2
+    assert set(coloured(page)) == {f"note-{row}-{score.staff[row]}" for row in range(4)}
 
 
 def test_an_empty_result_still_shows_the_score(opened):
@@ -205,9 +266,10 @@ def test_markup_in_a_title_lyric_part_or_file_name_stays_text(opened, tmp_path):
         tmp_path, musicxml([attributes() + sung], [sung], names=[text, "b"], header=header)
     )
     score = replace(score, source=tmp_path / "<b onclick=x>&amp;.xml")
-    page = opened(
-        render([Analysis(score, Patterns.from_lists([[[0]]]))] * 2, ".html", names=[MARKUP] * 2)
-    )
+    patterns = Patterns.from_lists([[[0]]], [Details(name=MARKUP, comment=MARKUP)])
+    page = opened(render([Analysis(score, patterns)] * 2, ".html", names=[MARKUP] * 2))
+    page.get_by_role("button", name="Chart").click()
+    assert page.locator(".card :is(.name, .comment)").all_inner_texts() == [MARKUP] * 4
     assert page.inner_text("h1") == MARKUP
     assert "<b onclick=x>&amp;.xml" in page.inner_text("header")
     assert page.locator(".verse").first.text_content().strip() == MARKUP

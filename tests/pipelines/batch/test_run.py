@@ -148,8 +148,8 @@ def test_names_stay_text_in_the_table_and_the_page(tmp_path, out, monkeypatch):
     assert tally(name, out) == [1, 0, 0]
     assert summary(out)[0]["score"] == f"'{name}"
     page = html.parse(out / "index.html")
-    assert page.xpath("//td/text()")[0] == name
-    assert page.xpath("//td/a/@href") == ["./%3D1%2B1%3Cimg%20src%3Dx%3E%23%3F.json"]
+    assert page.xpath("//td/strong/text()")[0] == name
+    assert page.xpath("//td//a/@href") == ["./%3D1%2B1%3Cimg%20src%3Dx%3E%23%3F.json"]
 
 
 def test_a_killed_batch_resumes_to_the_same_files(corpus, out, tmp_path):
