@@ -107,7 +107,7 @@ Outputs = Annotated[
         "--output",
         "-o",
         metavar="FILE",
-        help="Write .html, .json, .txt (MIREX), .csv, .mid, .png, .svg, .mei or .musicxml "
+        help="Write .html, .json, .txt (MIREX), .csv, .mid, .pdf, .png, .svg, .mei or .musicxml "
         "instead of printing a table. May be repeated.",
         rich_help_panel=_OUTPUT,
     ),

@@ -25,7 +25,7 @@ def show(
         ),
     ],
     motifs: Annotated[
-        list[str] | None, Option(metavar="LABELS", help="Only these patterns: M1,M3,T1.")
+        list[str] | None, Option(metavar="LABELS", help="Only these: M1,T1,subject.")
     ] = None,
     bars: Annotated[
         str | None, Option("--bars", metavar="BARS", help="Only these bars: 1-8,17.")

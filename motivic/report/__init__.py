@@ -64,8 +64,8 @@ def render(
     names
         What to call each result, where there are several.
     motifs
-        The labels of the patterns to draw, such as "M1" or "T2". The default is the best of each
-        level.
+        The labels of the patterns to draw, such as "M1" or "T2", or their names. The default is
+        the best of each level.
     bars
         The bars to draw, such as "1-8,17". The default is all.
     figure
@@ -90,7 +90,7 @@ def render(
         if value is not None and value not in known:
             raise ParameterError(f"unknown {name} {value!r}; choose from {', '.join(known)}")
     try:
-        view = make_view(analyses, names, motifs, bars)
+        view = make_view(analyses, names, _labels_of(motifs, analyses), bars)
         if extension in _WRITERS:
             return resolve_name(f"{__name__}.{_WRITERS[extension]}")(view)
         from motivic.report.figures.write import Printing, write_figure
@@ -101,6 +101,17 @@ def render(
         return write_figure(view, extension, Printing(figure, title, caption, paper))
     except EngravingError as error:
         raise OutputError(f"{score.name}: {error}; .html and .png draw a piano roll") from error
+
+
+def _labels_of(motifs: Sequence[str], analyses: Sequence["Analysis"]) -> list[str]:
+    """With each name replaced by the labels of the patterns that bear it."""
+    from scoreio.results import outline
+
+    named: dict[str, list[str]] = {}
+    for patterns in (each.patterns for each in analyses if motifs and each.patterns.details):
+        for label, details in zip(outline.labels(patterns), patterns.details, strict=True):
+            named.setdefault(details.name.casefold(), []).append(label)
+    return [label for each in motifs for label in named.get(each.casefold(), [each])]
 
 
 def notebook_view(analysis: "Analysis") -> str:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from motivic.report.systems import System
 from motivic.tables.terminal import printable
@@ -50,9 +50,8 @@ class Block:
         return replace(self, leads=True)
 
     def moved(self, x: int, y: int, scale: float = 1) -> "Block":
-        template = Markup('<g transform="translate({} {}) scale({:.4g})">{}</g>')
-        shapes = template.format(x, y, scale, self.shapes)
-        return replace(self, height=round(y + self.height * scale), shapes=shapes)
+        shapes = f'<g transform="translate({x} {y}) scale({scale:.4g})">{self.shapes}</g>'
+        return Block(round(y + self.height * scale), Markup(shapes), self.leads)
 
 
 def overlaid(blocks: Iterable[Block]) -> Block:
@@ -84,12 +83,12 @@ def rule(dashes: str = "none") -> Block:
 
 def lines(words: str, style: Style, colour: str = INK, width: int = WIDTH) -> list[Block]:
     """A block for each line of some text, which is wrapped to ``width``."""
-    template = Markup(
-        '<text y="{0.size}" font-size="{0.size}" font-weight="{0.weight}" '
-        'font-style="{0.slant}" font-family="{1}" fill="{2}">{3}</text>'
+    start = (
+        f'<text y="{style.size}" font-size="{style.size}" font-weight="{style.weight}" '
+        f'font-style="{style.slant}" font-family="{FONTS}" fill="{escape(colour)}">'
     )
     return [
-        Block(round(1.27 * style.size), template.format(style, FONTS, colour, line))
+        Block(round(1.27 * style.size), Markup(f"{start}{escape(line)}</text>"))
         for paragraph in words.splitlines()
         for line in _wrapped(printable(paragraph), style, width)
     ]

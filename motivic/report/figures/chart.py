@@ -69,28 +69,32 @@ def chart_blocks(
 
 
 def most_varied(shown: Shown, statements: Sequence[Statement], most: int) -> list[Statement]:
-    """The prototype and the variants' models, then one of each form before a second of any."""
+    """The prototype and the variants' models, then each form in turn, and mere repeats last."""
     models = {variant.model for variant in shown.motif.variants}
     seen = Counter({"exact": 1})
-    turns = {}
-    for each in statements:
-        form = each.occurrence.comparison.form
+    turns, tunes = {}, set()
+    for each in sorted(statements, key=lambda each: each.occurrence not in models):
+        form, tune = each.occurrence.comparison.form, _tune(each)
         seen[form] += 1
-        turns[each] = (
-            -1 if each is shown.prototype else (each.occurrence not in models) * seen[form]
-        )
+        turns[each] = tune in tunes, (each.occurrence not in models) * seen[form]
+        tunes.add(tune)
+    turns[shown.prototype] = False, -1
     return sorted(statements, key=turns.__getitem__)[:most]
+
+
+def _tune(statement: Statement) -> tuple[bytes, bytes]:
+    """Equal for the same pitches in the same rhythm."""
+    score, rows = statement.occurrence.score, statement.occurrence.rows
+    return score.pitch[rows].tobytes(), (score.onset[rows] - score.onset[rows[0]]).tobytes()
 
 
 def _rows(shown: Shown, most: int) -> list[_Row]:
     """By variant; within one, its model and then the others in order of time."""
-    motif, score = shown.motif, shown.prototype.occurrence.score
+    motif = shown.motif
     models = {variant.model for variant in motif.variants}
     alike: dict[tuple[str, bytes, bytes], _Row] = {}
     for each in sorted(shown.statements, key=lambda each: each.occurrence not in models):
-        rows, variant = each.occurrence.rows, motif.variant_of(each.occurrence)
-        rhythm = score.onset[rows] - score.onset[rows[0]]
-        key = variant.label, score.pitch[rows].tobytes(), rhythm.tobytes()
+        key = motif.variant_of(each.occurrence).label, *_tune(each)
         alike.setdefault(key, []).append(each)
     chosen = set(most_varied(shown, [row[0] for row in alike.values()], most))
     by_variant = sorted(alike.items(), key=lambda item: item[0][0])

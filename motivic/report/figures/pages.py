@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Literal
 
 from motivic.report.figures.blocks import FONTS, SCALE, WIDTH, Block, stacked
 from motivic.report.systems import Systems
@@ -89,7 +90,10 @@ def _millimetres(length: int) -> float:
 
 
 def _typeset(
-    kind: str, pages: Sequence[Sequence[Block]], shapes: Systems, page: dict[str, object]
+    kind: Literal["pdf", "png"],
+    pages: Sequence[Sequence[Block]],
+    shapes: Systems,
+    page: dict[str, object],
 ) -> bytes:
     import typst
 
@@ -100,9 +104,10 @@ def _typeset(
         fonts = gathered(Path(folder), shapes)
         width = _millimetres(WIDTH + 2 * _BORDER)
         job = page | {"pages": with_fonts_named(pictures, fonts), "picture": width}
+        source = Path(folder, "figure.typ")
+        source.write_bytes(_DOCUMENT)
         return typst.compile(
-            _DOCUMENT,
-            root=folder,
+            source,
             font_paths=fonts,
             format=kind,
             pdf_tags=False,

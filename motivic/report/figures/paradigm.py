@@ -16,7 +16,7 @@ from scoreio.notation.mei.staves import Staff
 from scoreio.notation.plain.mei import note_ids, plain_notation
 from scoreio.notation.xml_file import XML_ID, Element, parse_xml, remove
 from scoreio.score import Score, WrittenNotes
-from scoreio.spelling import LETTERS, NATURAL_SEMITONES
+from scoreio.spelling import LETTERS, MIDDLE_C, NATURAL_SEMITONES
 
 MOST_ONSETS = 32  # of the prototype
 MOST_COLUMNS = 56
@@ -119,7 +119,8 @@ def _line(occurrence: Occurrence, key: int, name: str) -> Line:
         remove(sign)
 
     notes = {note.get(XML_ID): note for note in layer.iter("note")}
-    heads, struck, ties = {}, {}, []
+    heads: dict[str, int] = {}
+    struck, ties = {}, []
     for first, index in zip(note_ids(alone).tolist(), indices.tolist(), strict=True):
         chain = [notes[old] for old in (first, *notation.tied.get(first, ())) if old in notes]
         for at, note in enumerate(chain):
@@ -138,6 +139,10 @@ def _line(occurrence: Occurrence, key: int, name: str) -> Line:
         for sign in signs
     ]
     columns = dict(zip(signs, _columns(played, occurrence), strict=True))
+    shape, line = (
+        ("G", "2") if alone.pitch.min() + alone.pitch.max() >= 2 * MIDDLE_C else ("F", "4")
+    )
+    mei.find(".//staffDef").attrib.update({"clef.shape": shape, "clef.line": line})
     _put_in_key(mei.find(".//staffDef"), layer, key, pitches)
     return Line(mei.find(".//staffDef"), layer, ties, heads, struck, columns)
 
@@ -179,8 +184,8 @@ def _columns(signs: list[list[int]], occurrence: Occurrence) -> list[Column]:
         step = -1 if first < 0 and len(anchors) > 1 else 1
         free, placed = free[::step], [(before if step > 0 else after, 0)]
         for notes in between[::step]:
-            onset, later = placed[-1]
-            placed.append((free.pop(0), 0) if notes and free else (onset, later + step))
+            onset, offset = placed[-1]
+            placed.append((free.pop(0), 0) if notes and free else (onset, offset + step))
         columns += placed[first < 0 :][::step]
     return columns
 

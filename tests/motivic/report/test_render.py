@@ -48,7 +48,7 @@ def test_musicxml_is_the_users_file_plus_colours_and_labels():
 
 def test_the_handout_has_captioned_examples_or_the_chosen_bars():
     svg = etree.fromstring(render([result()], ".svg", motifs=["m2"]))
-    captions = [text.text for text in svg.iterfind("{*}text[@class='caption']")]
+    captions = [text.text for text in svg.iter("{*}text")]
     assert {"bar 5: prototype", "bar 29: exact"} <= set(captions)
     assert len(svg.findall(f".//*[@class='note'][@color='{PALETTE[1]}']")) == len(ids_of(1))
     used = {use.get("{http://www.w3.org/1999/xlink}href") for use in svg.iter("{*}use")}
@@ -141,7 +141,7 @@ def test_a_crash_or_hang_in_verovio_is_only_an_error(monkeypatch, child, limit, 
     [
         ([PLAIN], ".mei", "no notation to colour"),
         ([PLAIN], ".musicxml", "only MusicXML input"),
-        ([PLAIN], ".pdf", "must end in one of .html"),
+        ([PLAIN], ".tiff", "must end in one of .html"),
     ],
 )
 def test_formats_that_cannot_be_written(analyses, extension, cause):
