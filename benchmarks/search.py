@@ -1,4 +1,4 @@
-"""How well and how fast `find` retrieves BPS-Motif's occurrences: ``python -m benchmarks.search``.
+"""How well and how fast `find` retrieves occurrences: ``python -m benchmarks.search``.
 
 The query is each motif's first occurrence, which is left out of the scoring.
 """
@@ -14,29 +14,30 @@ import motivic
 from benchmarks.commands import USUAL_NOTES, write_sonatas
 from benchmarks.timing import cpu_seconds, loop_seconds
 from pipelines.datasets import Piece, load_dataset
+from pipelines.find import shipped_scorers
 from rpd.search import Match, Query, Texture, find_matches
-from rpd.search.weights import shipped_weights
 
 HIT = 0.5
+DATASETS = "bps-motif", "renaissance", "folk"
 
 Search = Callable[[Piece, Texture, Query], list[Match]]
 
 SEARCHES: dict[str, Search] = {
-    "exact transposition": lambda piece, texture, figure: exact_transpositions(texture, figure),
-    "strict forms (tolerance 0.1)": lambda piece, texture, figure: find_matches(
-        texture, figure, 0.1, weights=shipped_weights(piece.fold)
+    "exact transposition": lambda piece, texture, query: exact_transpositions(texture, query),
+    "strict forms (tolerance 0.1)": lambda piece, texture, query: find_matches(
+        texture, query, shipped_scorers(piece.fold), 0.1
     ),
-    "default": lambda piece, texture, figure: find_matches(
-        texture, figure, weights=shipped_weights(piece.fold)
+    "default": lambda piece, texture, query: find_matches(
+        texture, query, shipped_scorers(piece.fold)
     ),
 }
 
 
-def exact_transpositions(texture: Texture, figure: Query) -> list[Match]:
-    """Every translation of the figure's points, whatever their voices."""
+def exact_transpositions(texture: Texture, query: Query) -> list[Match]:
+    """Every translation of the query's points, whatever their voices."""
     score = texture.score
     onset, pitch = (
-        x[figure.rows] - x[figure.rows[0]] + x[:, None] for x in (score.onset, score.pitch)
+        x[query.rows] - x[query.rows[0]] + x[:, None] for x in (score.onset, score.pitch)
     )
     rows = score.rows_at(onset.ravel(), pitch.ravel()).reshape(onset.shape)
     return [Match(each, 1) for each in rows[rows.min(axis=1) >= 0]]
@@ -64,16 +65,32 @@ def retrievals(piece: Piece, search: Search) -> list[tuple[float, ...]]:
     return list(map(retrieval, found, motifs))
 
 
-def quality() -> None:
-    pieces = load_dataset("bps-motif")
+def quality(dataset: str) -> None:
+    pieces = load_dataset(dataset)
     for name, search in SEARCHES.items():
         by_piece = [retrievals(piece, search) for piece in pieces]
         precision, recall, f1, with_query = np.concatenate(by_piece).mean(axis=0)
         over_pieces = np.mean([np.mean(rows, axis=0)[2] for rows in by_piece])
         print(
-            f"{name}: precision {precision:.3f}, recall {recall:.3f}, F1 {f1:.3f} "
+            f"{dataset}, {name}: precision {precision:.3f}, recall {recall:.3f}, F1 {f1:.3f} "
             f"(mean over pieces {over_pieces:.3f}; counting the query {with_query:.3f})"
         )
+
+
+def discovered() -> None:
+    """How much of each motif that `discover` gives for BPS-Motif is found from its prototype."""
+    counts: dict[float, list[tuple[float, int]]] = {0.5: [], 0.8: [], 1: []}
+    for piece in load_dataset("bps-motif")[::4]:
+        texture, scorers = Texture(piece.score), shipped_scorers(piece.fold)
+        for motif in motivic.discover(piece.score, fold=piece.fold):
+            query = Query(piece.score, motif.prototype.rows)
+            others = [each.rows for each in motif.occurrences if each is not motif.prototype]
+            for tolerance, found in counts.items():
+                matches = find_matches(texture, query, scorers, tolerance)
+                found.append((retrieval(matches, [query.rows, *others])[1], len(others)))
+    for tolerance, found in counts.items():
+        recall, size = np.transpose(found)
+        print(f"discovered motifs, tolerance {tolerance}: {np.average(recall, weights=size):.0%}")
 
 
 def speed() -> None:
@@ -88,5 +105,7 @@ def speed() -> None:
 
 
 if __name__ == "__main__":
-    quality()
+    for dataset in DATASETS:
+        quality(dataset)
+    discovered()
     speed()

@@ -104,12 +104,12 @@ def find(
     query: FilePath | Score | Motif | Occurrence | Result | Any,
     *,
     source: FilePath | Score | Any = None,
-    tolerance: float = 0.5,
+    tolerance: float | None = None,
     forms: str | Iterable[str] = "all",
     top: int | None = None,
     fold: int | None = None,
 ) -> Result:
-    """Find the occurrences of a motif. The result has one motif, closest match first, or none.
+    """Find the occurrences of a motif, closest first. Each query with a match gives one motif.
 
     Parameters
     ----------
@@ -117,12 +117,14 @@ def find(
         Anything that `load` takes.
     query
         Notes ("G4 G4 G4 Eb4", or with crotchets "G4:1/2 G4 G4 Eb4:2"); a passage ("5:1-6:3 Viola");
-        a small score; a saved motif ("result.json:M2"); or a motif or occurrence of a result.
+        "rhythm: 1/2 1/2 1/2 2", "intervals: 1 1 -3" or "contour: R R D"; a small score; a saved
+        motif ("result.json:M2"); a motif or occurrence of a result; or a list of these.
     source
         The score that a passage is taken from, if not ``score``.
     tolerance
         Matches have a closeness of at least 1 minus this: 0 for the very notes, 0.1 for them
-        transposed, inverted or augmented too, and up to 1 for ever looser variants.
+        transposed, inverted or augmented too, and up to 1 for ever looser variants. The default
+        is 0.5, or 1 for a rhythm, intervals or a contour.
     forms
         "exact", "transposed", "diatonic", "inverted", "augmented", "varied", several, or "all".
     top
@@ -133,8 +135,8 @@ def find(
     from motivic.queries import resolve
     from pipelines.find import Finder, parse_forms
 
-    wanted, name = resolve(query, None if source is None else load(source))
-    return Result(Finder(wanted, name, tolerance, parse_forms(forms), top, fold)(load(score)))
+    wanted = resolve(query, None if source is None else load(source))
+    return Result(Finder(wanted, tolerance, parse_forms(forms), top, fold)(load(score)))
 
 
 def load_result(path: FilePath, score: FilePath | Score | Any = None) -> Result:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,9 @@ import numpy as np
 
 from motivic.motifs import Motif, Occurrence
 from motivic.result import Result
+from pipelines.find import NamedQuery
 from rpd.search import Query
+from rpd.search.outline import Outline
 from rpd.search.passage import Passage
 from rpd.search.typed import parse_query
 from scoreio.errors import ParameterError
@@ -30,17 +33,23 @@ def query_file(text: str) -> tuple[Path, str | None] | None:
     return (Path(text), None) if is_file else None
 
 
-def resolve(query: Any, source: Score | None = None) -> tuple[Query | Passage, str]:
-    """What to search for, and its name. A passage is taken from ``source`` if there is one."""
-    found, name = _resolve(query)
+def resolve(queries: Any, source: Score | None = None) -> tuple[NamedQuery, ...]:
+    """What to search for: one query or a list. Passages come from ``source`` if there is one."""
+    is_list = isinstance(queries, list | tuple) and not all(isinstance(x, Mapping) for x in queries)
+    found = [NamedQuery(*_resolve(query)) for query in (queries if is_list else [queries])]
     if source is None:
-        return found, name
-    if not isinstance(found, Passage):
+        return tuple(found)
+    if not any(isinstance(query, Passage) for query, _ in found):
         raise ParameterError(f"{source.name}: a source goes with a query that is a passage")
-    return _alone(found.figure_in(source)), f"{name} of {Path(source.name).name}"
+    return tuple(
+        NamedQuery(_alone(query.query_in(source)), f"{name} of {Path(source.name).name}")
+        if isinstance(query, Passage)
+        else NamedQuery(query, name)
+        for query, name in found
+    )
 
 
-def _resolve(query: Any) -> tuple[Query | Passage, str]:
+def _resolve(query: Any) -> tuple[Query | Passage | Outline, str]:
     if isinstance(query, os.PathLike):
         return _from_file(Path(query), None), Path(query).name
     if isinstance(query, str):
@@ -51,7 +60,7 @@ def _resolve(query: Any) -> tuple[Query | Passage, str]:
     if isinstance(query, Motif):
         query = query.prototype
     if isinstance(query, Occurrence):
-        return Query(query.score, query.rows), query.names()
+        return Query(query.score, query.rows), f"{query.names()} (bar {query.bar})"
     score = query if isinstance(query, Score) else score_from_table(query)
     return Query.whole(score), score.name
 
@@ -74,7 +83,7 @@ def _motif(result: Result, label: str | None, name: str) -> Motif:
     return result[labels.index(wanted)]
 
 
-def _alone(figure: Query) -> Query:
+def _alone(query: Query) -> Query:
     """Without the rest of its score, which every worker would otherwise be sent."""
-    score = figure.score.select(np.isin(np.arange(len(figure.score)), figure.rows))
+    score = query.score.select(np.isin(np.arange(len(query.score)), query.rows))
     return Query.whole(replace(score, notation=None))

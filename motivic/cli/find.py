@@ -11,13 +11,14 @@ from motivic.cli import options
 _PANEL = "Search"
 
 QueryOption = Annotated[
-    str,
+    list[str],
     Option(
         "--query",
         "-q",
         metavar="QUERY",
         help='Notes ("G4 G4 G4 Eb4", or with crotchets "G4:1/2 G4 G4 Eb4:2"), a passage '
-        '("5:1-6:3 Viola"), a small score file, or a saved motif (result.json:M2).',
+        '("5:1-6:3 Viola"), "rhythm: 1/2 1/2 1/2 2", "intervals: 1 1 -3", "contour: R R D", a '
+        "small score file, or a saved motif (result.json:M2). Repeat it for several motifs.",
         rich_help_panel=_PANEL,
     ),
 ]
@@ -30,11 +31,11 @@ Source = Annotated[
     ),
 ]
 Tolerance = Annotated[
-    float,
+    float | None,
     Option(
         metavar="T",
         help="From 0 (the very notes) through 0.1 (transposed, inverted or augmented too) to 1 "
-        "(the loosest variants).",
+        "(the loosest variants). Default: 0.5, or 1 for a rhythm, intervals or a contour.",
         rich_help_panel=_PANEL,
     ),
 ]
@@ -55,9 +56,9 @@ Top = Annotated[
 
 def find(
     scores: options.Scores,
-    query: QueryOption,
+    queries: QueryOption,
     source: Source = None,
-    tolerance: Tolerance = 0.5,
+    tolerance: Tolerance = None,
     forms: Forms = "all",
     top: Top = None,
     fold: options.Fold = None,
@@ -78,17 +79,21 @@ def find(
     from pipelines.execution.workers import Workers
     from pipelines.find import Finder, parse_forms
     from pipelines.inputs import Reading
+    from rpd.search import Query
     from rpd.search.passage import Passage
 
     reading = options.parse_reading(repeats, parts, bars)
-    wanted, name = resolve(query, Reading(repeats).read(source) if source else None)
-    if not isinstance(wanted, Passage):
-        say_assumed(wanted.score)
+    wanted = resolve(queries, Reading(repeats).read(source) if source else None)
+    for query, _ in wanted:
+        if isinstance(query, Query):
+            say_assumed(query.score)
     is_narrowed = reading != Reading(repeats) and len(scores) == 1 and scores[0].is_file()
-    if isinstance(wanted, Passage) and is_narrowed:  # the passage may lie outside what is searched
-        wanted, _ = resolve(query, Reading(repeats).read(scores[0]))
-    finder = Finder(wanted, name, tolerance, parse_forms(forms), top, fold)
-    named = query_file(query)
+    if is_narrowed and any(isinstance(query, Passage) for query, _ in wanted):
+        # The passage may lie outside what is searched.
+        whole = resolve(queries, Reading(repeats).read(scores[0]))
+        wanted = tuple(x._replace(query=y.query) for x, y in zip(wanted, whole, strict=True))
+    finder = Finder(wanted, tolerance, parse_forms(forms), top, fold)
+    files = [named[0] for named in map(query_file, queries) if named]
     delivery = Delivery(
         scores,
         reading,
@@ -96,7 +101,7 @@ def find(
         out_dir,
         options.listed(formats),
         Workers(jobs, scheduler),
-        other_inputs=[path for path in (named and named[0], source) if path],
+        other_inputs=[*files, source] if source else files,
         overwrite=force,
     )
     if not delivery.run(lambda: finder):

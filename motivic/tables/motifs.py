@@ -1,6 +1,7 @@
 """The table of motifs on the terminal."""
 
 from collections import Counter, defaultdict
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from motivic.motifs import Motif, Motifs, Occurrence
@@ -27,7 +28,7 @@ def tally(analysis: Analysis) -> str:
     sought = " or ".join(f"{level}s" for level in analysis.settings.get("levels", ["motif"]))
     nothing = "no match" if "query" in analysis.settings else f"no {sought}"
     if found and "query" in analysis.settings:
-        found = counted(len(analysis.patterns[0]), "occurrence")
+        found = counted(sum(map(len, analysis.patterns)), "occurrence")
     return found or nothing
 
 
@@ -44,10 +45,14 @@ def motif_table(analysis: Analysis) -> "RenderableType":
     motifs = Motifs(analysis.score, analysis.patterns)
     top = analysis.settings.get("top")
     name_parts = len(set(analysis.score.staff_names) - {""}) > 1
-    if "query" in analysis.settings and len(motifs) == 1:
-        matches = motifs[0].occurrences
-        rows = [_match_row(each, name_parts) for each in matches[: top or LISTED_MATCHES]]
-        unlisted = len(matches) - len(rows)
+    if "query" in analysis.settings:
+        names, rows, unlisted = analysis.settings.get("matched", ()), [], 0
+        for motif, name in zip_longest(motifs, names[: len(motifs)]):
+            listed = motif.occurrences[: top or LISTED_MATCHES]
+            heading = printable(f"{motif.label}: {name}") if name else ""
+            for each in listed:
+                rows.append({"Query": heading * (each is listed[0])} | _match_row(each, name_parts))
+            unlisted += len(motif.occurrences) - len(listed)
     else:
         ranks = enumerate(outline.ranks(analysis.patterns))
         rows = [

@@ -7,8 +7,8 @@ import numpy as np
 
 from rpd.search.paths import OTHER_VOICE, Paths
 from rpd.search.query import Query
-from rpd.search.texture import LINE_SPACING, SAME_TIME, Crotchets, Graph, Texture
-from scoreio.arrays import Ints
+from rpd.search.texture import LINE_SPACING, SAME_TIME, Crotchets, Graph, Parts, Texture
+from scoreio.arrays import Ints, Mask
 from scoreio.jit import inner, kernel
 
 # What each departure from the melody costs.
@@ -30,7 +30,7 @@ class Limits(NamedTuple):
     """A path is given up when it has cost more than ``slack``, and ``rate`` for each note.
 
     It may start ``late`` notes in, and stop once it has ``least`` notes, at ``unfinished`` for each
-    note left.
+    note left. If it ``keeps_voices``, it is not stitched, except where the query changes voice.
     """
 
     slack: float
@@ -38,12 +38,14 @@ class Limits(NamedTuple):
     late: int
     least: int
     unfinished: float
+    keeps_voices: bool = False
 
 
 class _Melody(NamedTuple):
     time: Crotchets
     pitch: Ints
     step: Ints
+    may_cross: Mask
     timed: bool
     rescaled: bool
 
@@ -61,7 +63,7 @@ class _States(NamedTuple):
 
 def align(
     texture: Texture,
-    figure: Query,
+    query: Query,
     limits: Limits,
     *,
     inverted: bool,
@@ -74,16 +76,18 @@ def align(
     With ``also_complete``, a path that stops early is given beside one that goes on to the end.
     """
     sign = -1 if inverted else 1
-    melody = _Melody(figure.time, sign * figure.pitch, sign * figure.step, figure.timed, rescaled)
+    may_cross = query.crosses | (not limits.keeps_voices)
+    notes = query.time, sign * query.pitch, sign * query.step
+    melody = _Melody(*notes, may_cross, query.timed, rescaled)
     # Only the pages that are written to are ever allocated.
-    room = len(figure) * len(texture.score)
+    room = len(query) * len(texture.score)
     states = _States(*np.empty((4, room), np.int32), *np.empty((2, room), np.float32))
-    best, complete = _advance(texture.graph, melody, limits, states)
+    best, complete = _advance(texture.graph, texture.parts, melody, limits, states)
     ends = np.union1d(best, complete) if also_complete else np.unique(best)
     ends = ends[ends >= 0]
-    cost = states.cost[ends] + (len(figure) - 1 - states.note[ends]) * limits.unfinished
-    notes = _trace(texture.graph, states, ends)
-    return Paths(*notes, cost, states.speed[ends], np.full(len(ends), sign))
+    cost = states.cost[ends] + (len(query) - 1 - states.note[ends]) * limits.unfinished
+    traced = _trace(texture.graph, states, ends)
+    return Paths(*traced, cost, states.speed[ends], np.full(len(ends), sign))
 
 
 def excusing(paths: Paths, added: Ints) -> Paths:
@@ -96,17 +100,33 @@ def excusing(paths: Paths, added: Ints) -> Paths:
 
 
 @kernel
-def added_along(graph: Graph, rows: Ints) -> Ints:
-    """`Paths.added` for a table of rows, with a path in each of its lines."""
-    added = np.zeros(rows.shape, np.int64)
+def links_along(graph: Graph, parts: Parts, rows: Ints) -> tuple[Ints, Mask]:
+    """For a table with a path in each line: `Paths.added`, and the links that are stitched."""
+    added, stitched = np.zeros(rows.shape, np.int64), np.zeros(rows.shape, np.bool_)
     for path in range(len(rows)):
         for note in range(1, rows.shape[1]):
-            added[path, note] = _added_between(graph, rows[path, note - 1], rows[path, note])
-    return added
+            row, new = rows[path, note - 1], rows[path, note]
+            added[path, note] = _added_between(graph, row, new)
+            stitched[path, note] = _is_stitched(graph, parts, row, new)
+    return added, stitched
+
+
+@inner
+def _is_stitched(graph: Graph, parts: Parts, row: int, new: int) -> bool:
+    """Whether a link joins two of the file's voices, and the first does not hand over to the other.
+
+    It hands over if it strikes nothing in between, and it then rests or the other has rested.
+    """
+    if parts.bits[row] & parts.bits[new]:
+        return False
+    goes_on = parts.gap[row] < graph.time[new] - graph.time[row] + 1e-6
+    return not (parts.leaves[row] or parts.enters[new]) or goes_on
 
 
 @kernel
-def _advance(graph: Graph, melody: _Melody, limits: Limits, states: _States) -> tuple[Ints, Ints]:
+def _advance(
+    graph: Graph, parts: Parts, melody: _Melody, limits: Limits, states: _States
+) -> tuple[Ints, Ints]:
     """For each first row, the state that ends its best path, and its best complete one, or -1."""
     size, rows = len(melody.time), len(graph.time)
     latest, totals = np.empty(rows, np.int64), np.empty(rows)
@@ -139,7 +159,9 @@ def _advance(graph: Graph, melody: _Melody, limits: Limits, states: _States) -> 
                         continue
                 elif melody.timed and abs(taken - 1) > SAME_TIME:
                     cost += _OTHER_RHYTHM + 0.1 * min(max(taken, 1 / taken) - 1, 8)
-                if cost > budget:
+                if cost > budget or (
+                    not melody.may_cross[index] and _is_stitched(graph, parts, row, new)
+                ):
                     continue
                 added = _added_between(graph, row, new)
                 if added:

@@ -1,105 +1,102 @@
-"""The places that might hold a figure, and a first judgement of each."""
+"""The places that might hold a query, and a first judgement of each."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Collection
+from dataclasses import replace
 from functools import cached_property
-from typing import Literal, Self, get_args
+from typing import Literal, get_args
 
 import numpy as np
 
+from rpd.melody.closeness import DIATONIC, EXACT, TRANSPOSED
 from rpd.search.alignment import Limits, align
-from rpd.search.character import character
-from rpd.search.company import company
 from rpd.search.comparison import Comparison
-from rpd.search.differences import MeasuredComparison, Measures
+from rpd.search.decorations import decorations
+from rpd.search.own_features import Candidates, character
 from rpd.search.paths import Paths, without_overlaps
+from rpd.search.peer_features import peer_features
 from rpd.search.query import Query
 from rpd.search.quotations import with_quotations
 from rpd.search.texture import Texture
-from rpd.search.weights import weighted
-from scoreio.arrays import Ints, Mask
+from scoreio.arrays import Features, Mask
+from scoreio.networks.scorer import Scorer
 
 Form = Literal["exact", "transposed", "diatonic", "inverted", "augmented", "varied"]
 FORMS: tuple[Form, ...] = get_args(Form)
 
-_ANY_RHYTHM = 0.35  # the cost for each note of a path that ignores the figure's rhythm
-_HOPELESS_LOGIT = -6
+_ANY_RHYTHM = 0.35  # the cost for each note of a path that ignores the query's rhythm
+_HOPELESS = -6.5  # a logit
+_SURE_CLOSENESS, _SURE_NOTES = 0.55, 2.4
 
 # The most notes to look for below melodies; past it, only the nearest melodies are kept.
 _MOST_CHORD_NOTES = 4_000_000
 
 
-def compare(texture: Texture, figure: Query, forms: Collection[Form]) -> MeasuredComparison:
-    """Every path that is near enough to the figure to be judged."""
-    size = len(figure)
-    loose = Limits(1.3, 0.45, min(3, size // 4), max(min(size, 3), (size + 1) // 2), 0.6)
-    close = Limits(0.9, 0.28, 0, size - size // 4, 0.6)
-    parts = [align(texture, figure, loose, inverted=False, also_complete=True)]
-    if figure.timed and size > 3:
+def candidates_of(texture: Texture, query: Query, forms: Collection[Form]) -> Candidates:
+    """Every path that is near enough to the query to be judged."""
+    size = len(query)
+    loose = Limits(1.3, 0.45, min(3, size // 4), max(min(size, 3), (size + 1) // 2), 0.6, True)
+    close = Limits(0.9, 0.28, 0, size - size // 4, 0.6, True)
+    parts = [align(texture, query, loose, inverted=False, also_complete=True)]
+    if query.timed and size > 3:
         strict = close._replace(slack=0.5, rate=0.15)
-        free = align(texture, replace(figure, timed=False), strict, inverted=False)
+        free = align(texture, replace(query, timed=False), strict, inverted=False)
         parts.append(replace(free, cost=free.cost + _ANY_RHYTHM * size))
     directions = [False]
-    if "inverted" in forms and np.ptp(figure.pitch):
+    if "inverted" in forms and np.ptp(query.pitch):
         directions.append(True)
-        parts.append(align(texture, figure, close, inverted=True))
-    if "augmented" in forms and figure.timed and size > 2:
-        parts += [align(texture, figure, close, inverted=way, rescaled=True) for way in directions]
-    paths = with_quotations(texture, figure, Paths.join(parts))
-    if len(paths) * len(figure.below) > _MOST_CHORD_NOTES:
-        is_other = ~Comparison(texture, figure, paths).is_itself
+        parts.append(align(texture, query, close, inverted=True))
+    if "augmented" in forms and query.timed and size > 2:
+        parts += [align(texture, query, close, inverted=way, rescaled=True) for way in directions]
+    paths = with_quotations(texture, query, Paths.join(parts))
+    if len(paths) * len(query.below) > _MOST_CHORD_NOTES:
+        is_other = ~Candidates(texture, query, paths).is_itself
         order = np.lexsort((paths.total(~texture.is_top[paths.row]), paths.cost, is_other))
-        paths = paths.take(order[: _MOST_CHORD_NOTES // len(figure.below)])
-    return MeasuredComparison(texture, figure, paths)
+        paths = paths.take(order[: _MOST_CHORD_NOTES // len(query.below)])
+    decorated = decorations(texture, query)
+    return Candidates(texture, query, Paths.join([paths, decorated]), len(decorated))
 
 
-@dataclass(frozen=True, eq=False)
 class Shortlist:
-    """The ``chosen`` paths of a comparison, which do not overlap, likeliest first."""
+    """The ``chosen`` candidates, which do not overlap, likeliest first."""
 
-    comparison: MeasuredComparison
-    chosen: Ints
-    logit: np.ndarray
-
-    @classmethod
-    def of(
-        cls,
-        comparison: MeasuredComparison,
-        weights: Mapping[str, float],
-        forms: Collection[Form] = FORMS,
-    ) -> Self:
-        allowed = _in_forms(comparison, forms)
-        logit = weighted(weights, comparison.differences | comparison.traits)
-        logit -= 8 * comparison.chords_missing
-        is_sure = comparison.is_sure
-        hopeful = np.flatnonzero(allowed & (is_sure | (logit > _HOPELESS_LOGIT)))
-        distance = -logit - 100 * (is_sure & comparison.is_strict) - 100 * comparison.is_itself
-        paths = comparison.paths.take(hopeful)
-        chosen = hopeful[without_overlaps(comparison.texture, paths, distance[hopeful])]
-        chosen = chosen[np.argsort(-logit[chosen], kind="stable")]
-        return cls(comparison, chosen, logit[chosen])
+    def __init__(self, candidates: Candidates, first: Scorer, forms: Collection[Form]) -> None:
+        logit = first.logits(candidates.features)[:, 0] - 8 * candidates.chords_missing
+        # Of a statement and its doublings, a part with the query's very notes stands for them all.
+        is_exact = (candidates.grade == EXACT) & (candidates.features["inner"] == 0)
+        rank = candidates.is_sure * (2 + is_exact) + 2 * candidates.is_itself
+        rank[len(logit) - candidates.decorated :] = 1
+        hopeful = np.flatnonzero(in_forms(candidates, forms) & ((rank > 0) | (logit > _HOPELESS)))
+        paths, distance = candidates.paths.take(hopeful), -(logit + 100 * rank)[hopeful]
+        chosen = hopeful[without_overlaps(candidates.texture, paths, distance)]
+        self.chosen = chosen = chosen[np.argsort(-logit[chosen], kind="stable")]
+        self.candidates, self.paths = candidates, candidates.paths.take(chosen)
+        self.logit, self.closeness = logit[chosen], candidates.closeness(chosen)
 
     @cached_property
-    def paths(self) -> Paths:
-        return self.comparison.paths.take(self.chosen)
+    def is_sure(self) -> Mask:
+        """Whether the notes alone make each a match. The more a query has, the more may differ."""
+        candidates, query = self.candidates, self.candidates.query
+        is_close = self.closeness >= _SURE_CLOSENESS + _SURE_NOTES / len(query)
+        is_decorated = self.chosen >= len(candidates.paths) - candidates.decorated
+        return candidates.is_sure[self.chosen] | is_decorated | (is_close & query.is_distinctive)
 
     @cached_property
-    def measures(self) -> Measures:
-        """All that the second model weighs."""
-        comparison = self.comparison
-        own = {name: values[self.chosen] for name, values in comparison.differences.items()}
-        others = company(comparison.texture, self.paths, len(comparison.figure), own, self.logit)
+    def features(self) -> Features:
+        """All that the second scorer reads."""
+        candidates, paths = self.candidates, self.paths
+        own = {name: values[self.chosen] for name, values in candidates.features.items()}
+        peers = peer_features(candidates.texture, paths, len(candidates.query), own, self.logit)
         verdicts = {
-            "is sure": comparison.is_sure[self.chosen],
-            "is strict": comparison.is_strict[self.chosen],
+            "is sure": candidates.is_sure[self.chosen],
+            "is strict": candidates.is_strict[self.chosen],
+            "closeness": self.closeness,
         }
-        return own | verdicts | character(comparison, self.paths) | others
+        return own | verdicts | character(candidates, paths) | peers
 
 
-def _in_forms(comparison: MeasuredComparison, forms: Collection[Form]) -> Mask:
-    paths = comparison.paths
-    allowed = np.where(comparison.is_chromatic, "transposed" in forms, "diatonic" in forms)
-    allowed[comparison.is_exact] = "exact" in forms
-    allowed[paths.direction < 0] = "inverted" in forms
-    allowed[paths.is_rescaled] = "augmented" in forms
-    return np.where(comparison.is_strict, allowed, "varied" in forms)
+def in_forms(candidates: Comparison, forms: Collection[Form]) -> Mask:
+    """Whether each path has one of the forms, which are numbered here as in `FORMS`."""
+    grade, paths = candidates.grade, candidates.paths
+    is_form = grade == EXACT, grade == TRANSPOSED, grade == DIATONIC
+    form = np.select([grade == 0, *is_form, paths.is_rescaled], [5, 0, 1, 2, 4], 3)
+    return np.isin(FORMS, list(forms))[form]

@@ -5,89 +5,84 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rpd.search.candidates import FORMS, Form, Shortlist, compare
-from rpd.search.company import chance_of
+from rpd.search.candidates import FORMS, Form, Shortlist, candidates_of
+from rpd.search.comparison import Comparison
+from rpd.search.peer_features import chance_of
 from rpd.search.query import Query
 from rpd.search.texture import Texture
-from rpd.search.weights import Weights, shipped_weights
 from scoreio.arrays import Ints
 from scoreio.errors import LimitError
+from scoreio.networks.scorer import Scorer
+from scoreio.score import Score
 
 DEFAULT_TOLERANCE = 0.5
 
-# The most notes of the figure times notes of the score, which bounds time and memory.
+# The most notes of the query times notes of the score, which bounds time and memory.
 MAX_STATES = 30_000_000
 
-_TRANSPOSED, _DIATONIC, _INVERTED_OR_RESCALED = 0.98, 0.95, 0.92
-BEST_VARIED = 0.89
+# What a match that is not sure needs. Above the default tolerance this falls in step, to 0.
+_LEAST_BELIEF = 0.3
 
-# The weights were fitted on scores that hold their figure. Elsewhere, belief falls with the cost
+# The scorers were fitted on scores that hold their query. Elsewhere, belief falls with the cost
 # for each note of the nearest path, on this scale.
 _DOUBT = 0.22
 
-# They were also fitted on long scores, in which few rivals mean a rare figure. In a short score
-# they do not, so the logit falls for each of the first two halvings below this many notes.
-_SHORT_SCORE, _FOR_EACH_HALVING = 1_500, 0.6
-
 
 class Match(NamedTuple):
-    """Rising rows of the score, and how near they are to the figure: 1 for its very notes."""
+    """Rising rows of the score, and how near they are to the query: 1 for its very notes."""
 
     rows: Ints
     closeness: float
 
 
+class Scorers(NamedTuple):
+    """The ``first`` judges each candidate alone, and the ``second`` among its peers."""
+
+    first: Scorer
+    second: Scorer
+
+
 def find_matches(
     texture: Texture,
-    figure: Query,
+    query: Query,
+    scorers: Scorers,
     tolerance: float = DEFAULT_TOLERANCE,
     forms: Collection[Form] = FORMS,
-    weights: Weights | None = None,
 ) -> list[Match]:
-    """The matches with a closeness of at least 1 - ``tolerance``, closest first, then in order.
+    """The matches with a closeness of at least 1 - ``tolerance``, less those taken for chance."""
+    check_size(texture.score, len(query.rows))
+    if not len(texture.score) or not len((found := candidates_of(texture, query, forms)).paths):
+        return []
+    shortlist = Shortlist(found, scorers.first, forms)
+    if not len(shortlist.chosen):
+        return []
+    least = _LEAST_BELIEF * min((1 - tolerance) / (1 - DEFAULT_TOLERANCE), 1)
+    is_listed = shortlist.is_sure | (_belief(shortlist, scorers.second) >= least)
+    return ranked(found, shortlist.chosen[is_listed], tolerance)
 
-    A figure from the same score matches itself. For cross-validation, give `shipped_weights(fold)`.
-    """
-    score = texture.score
-    if len(figure.rows) * len(score) > MAX_STATES:
+
+def check_size(score: Score, notes: int) -> None:
+    if notes * len(score) > MAX_STATES:
         raise LimitError(
-            f"{score.name}: a query of {len(figure.rows):,} notes is too long for a score of "
+            f"{score.name}: a query of {notes:,} notes is too long for a score of "
             f"{len(score):,}; shorten it to {MAX_STATES // len(score):,}, or search less with "
             "--parts or --bars"
         )
-    if not len(score) or not len((comparison := compare(texture, figure, forms)).paths):
-        return []
-    weights = weights or shipped_weights()
-    shortlist = Shortlist.of(comparison, weights.first, forms)
-    if not len(shortlist.chosen):
-        return []
-    closeness = _closeness(shortlist, weights.second.logit(shortlist.measures))
-    order = np.lexsort((shortlist.paths.row[shortlist.paths.first], -closeness))
+
+
+def ranked(comparison: Comparison, chosen: Ints, tolerance: float) -> list[Match]:
+    """The ``chosen`` paths that are within the tolerance, closest first, then in order."""
+    (rows, offsets), closeness = comparison.passages(chosen), comparison.closeness(chosen)
+    order = np.lexsort((rows[offsets[:-1]], -closeness))
     order = order[closeness[order] >= round(1 - tolerance, 9)]
-    return [Match(comparison.rows_of(shortlist.chosen[at]), float(closeness[at])) for at in order]
+    return [Match(rows[offsets[at] : offsets[at + 1]], float(closeness[at])) for at in order]
 
 
-def _closeness(shortlist: Shortlist, logit: np.ndarray) -> np.ndarray:
-    """A strict match is graded by its form, unless it may be chance; any other by ``logit``."""
-    comparison, chosen, paths = shortlist.comparison, shortlist.chosen, shortlist.paths
-    missing = comparison.chords_missing[chosen]
-    cost = paths.cost / len(comparison.figure) + missing
-    is_sure = comparison.is_sure[chosen]
-    halvings = np.log2(_SHORT_SCORE / len(comparison.texture.score)).clip(0, 2)
-    belief = chance_of(logit - _FOR_EACH_HALVING * halvings) * (1 - missing)
-    is_quoted = comparison.is_exact[chosen] & (paths.sizes == len(comparison.figure))
-    if not (is_sure | is_quoted).any():
-        belief *= np.exp(-((cost.min() / _DOUBT) ** 2))
-    belief = np.where(is_sure, np.maximum(belief, 1 - 1.5 * cost), belief)
-    by_form = np.select(
-        [
-            paths.is_altered,
-            comparison.is_exact[chosen],
-            comparison.is_chromatic[chosen],
-        ],
-        [_INVERTED_OR_RESCALED, 1, _TRANSPOSED],
-        _DIATONIC,
-    )
-    varied = BEST_VARIED * np.minimum(belief, 1 - cost / 2).clip(0)
-    is_believed = is_sure | (varied >= 1 - DEFAULT_TOLERANCE)
-    return np.where(comparison.is_strict[chosen] & is_believed, by_form, varied).round(3)
+def _belief(shortlist: Shortlist, scorer: Scorer) -> np.ndarray:
+    """For each, the chance that an analyst would mark it."""
+    candidates, paths, query = shortlist.candidates, shortlist.paths, shortlist.candidates.query
+    score, missing = candidates.texture.score, candidates.chords_missing[shortlist.chosen]
+    logit = scorer.logits(shortlist.features)[:, 0]
+    is_quoted = paths.total(score.pitch[paths.row] == query.pitch[paths.index]) == len(query)
+    cost = 0 if (shortlist.is_sure | is_quoted).any() else (paths.cost / len(query) + missing).min()
+    return chance_of(logit) * (1 - missing) ** 2 * np.exp(-((cost / _DOUBT) ** 2))

@@ -28,7 +28,7 @@ class Place(NamedTuple):
 class Passage:
     """The notes that start from ``first`` to ``last``, both included, as they are first played.
 
-    They are the top line of the ``part``, or of its ``voice`` counted from 1, or with ``chords``
+    They are the melody of the ``part``, or of its ``voice`` counted from 1, or with ``chords``
     all its notes.
     """
 
@@ -38,13 +38,13 @@ class Passage:
     voice: int | None = None
     chords: bool = False
 
-    def figure_in(self, score: Score) -> Query:
+    def query_in(self, score: Score) -> Query:
         start, stop = self._ticks(score)
         chosen = select(score, [self.part] if self.part else ())
         chosen = chosen.select((chosen.onset >= start) & (chosen.onset <= stop))
         if self.voice and len(chosen):
             chosen = self._voice_of(chosen, self.voice)
-        kept = np.arange(len(chosen)) if self.chords else top_lines(chosen, by_staff=False).row
+        kept = np.arange(len(chosen)) if self.chords else _melody(chosen)
         if len(kept) < 2:
             raise ParameterError(f"{score.name}: the query's passage has fewer than two notes")
         return Query(score, score.rows_at(chosen.onset[kept], chosen.pitch[kept]))
@@ -84,6 +84,21 @@ class Passage:
                 f"its last is {voice.max() + 1}"
             )
         return score.select_written(voice == number - 1)
+
+
+def _melody(score: Score) -> Ints:
+    """The rows of the top line, less the accompaniment that shows under and between its notes."""
+    top = top_lines(score, by_staff=False)
+    pitch, end = top.pitch.tolist(), (top.onset + top.duration).tolist()
+    kept: list[int] = []
+    for at in range(len(top)):
+        # The next note of a played legato overlaps too, but it outlasts the one before.
+        if not kept or pitch[at] >= pitch[kept[-1]] or end[at] > end[kept[-1]]:
+            kept.append(at)
+    rows, staff = top.row[kept], score.written.staff[top.note[kept]]
+    attacks = np.unique([score.written.staff, score.onset[score.written.row]], axis=1)[0]
+    leads = 2 * np.bincount(staff)[staff] > np.bincount(attacks)[staff]
+    return rows[score.pitch[rows] >= score.pitch[rows[leads]].min()] if leads.any() else rows
 
 
 def _voices_from_top(score: Score) -> Ints:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from rpd.search.texture import SAME_TIME, Texture
+from rpd.search.texture import LINE_SPACING, SAME_TIME, Texture
 from scoreio.arrays import Ints, Mask, offsets_of, ranges
 from scoreio.jit import kernel
 
@@ -73,25 +73,36 @@ class Paths:
     def rows_of(self, path: int) -> Ints:
         return self.row[self.offsets[path] : self.offsets[path + 1]]
 
+    def filled(self, texture: Texture) -> tuple[Ints, Ints]:
+        """The path and the row of every note, and of those added between them in their line."""
+        graph, at = texture.graph, np.flatnonzero(self.added > 0)
+        row, new = self.row[at - 1], self.row[at]
+        apart = graph.place[new] - graph.place[row]
+        layer = np.where(apart > 0, apart, LINE_SPACING).argmin(axis=1)
+        owners, rows = [self.owner], [self.row]
+        while len(at):
+            row = graph.successor[row, layer]
+            goes_on = (row >= 0) & (graph.chord[row] < graph.chord[new])
+            at, row, new, layer = at[goes_on], row[goes_on], new[goes_on], layer[goes_on]
+            owners.append(self.owner[at])
+            rows.append(row)
+        return np.concatenate(owners), np.concatenate(rows)
+
     def filled_rows(self, path: int, texture: Texture) -> Ints:
-        """`rows_of`, with the notes that are added between them in their line."""
-        rows, added = self.rows_of(path), self.added[self.offsets[path] : self.offsets[path + 1]]
-        if added.max() <= 0:
-            return rows
-        graph, filled = texture.graph, rows.tolist()
-        for at in np.flatnonzero(added > 0):
-            row = rows[at - 1]
-            layers = np.flatnonzero(graph.place[rows[at]] - graph.place[row] == added[at] + 1)
-            for _ in range(added[at] * bool(len(layers))):
-                row = graph.successor[row, layers[-1]]
-                filled.append(row)
-        return np.unique([row for row in filled if rows[0] <= row <= rows[-1]])
+        return np.unique(self.take(np.array([path])).filled(texture)[1])
 
     def take(self, chosen: Ints) -> "Paths":
         notes = ranges(self.offsets[chosen], self.offsets[chosen + 1])
         row, index, added = self.row[notes], self.index[notes], self.added[notes]
         cost, speed, direction = self.cost[chosen], self.speed[chosen], self.direction[chosen]
         return Paths(row, index, added, offsets_of(self.sizes[chosen]), cost, speed, direction)
+
+    @staticmethod
+    def along(rows: Ints) -> "Paths":
+        """A faultless path for each line of a table of rows."""
+        (count, size), ones = rows.shape, np.ones(len(rows), np.int64)
+        index, offsets = np.tile(np.arange(size), count), size * np.arange(count + 1)
+        return Paths(rows.ravel(), index, 0 * index, offsets, 0.0 * ones, 1.0 * ones, ones)
 
     @staticmethod
     def join(parts: list["Paths"]) -> "Paths":
@@ -103,20 +114,20 @@ class Paths:
 
 
 def without_overlaps(texture: Texture, paths: Paths, distance: np.ndarray) -> Ints:
-    """The paths, nearest first, that neither overlap a nearer one nor double it on one instrument.
+    """The paths, nearest first, that neither overlap a nearer one nor double it.
 
     The last note of one may be the first of the next, if they have four or more.
     """
     first = paths.row[paths.first]
     order = np.lexsort((-first, texture.graph.chord[first], distance))
     role = (paths.index + 1) * paths.direction[paths.owner]
-    return order[_keep_apart(order, paths.row, role, paths.offsets, texture.attack)]
+    return order[_keep_apart(order, paths.row, role, paths.offsets, texture.graph.chord)]
 
 
 @kernel
-def _keep_apart(order: Ints, row: Ints, role: Ints, offsets: Ints, attack: Ints) -> Mask:
+def _keep_apart(order: Ints, row: Ints, role: Ints, offsets: Ints, chord: Ints) -> Mask:
     kept = np.zeros(len(order), np.bool_)
-    used, role_at = np.zeros(len(attack), np.int64), np.zeros(len(attack), np.int64)
+    used, role_at = np.zeros(len(chord), np.int64), np.zeros(len(chord), np.int64)
     claim = np.empty(len(row), np.int64)
     for rank, path in enumerate(order):
         start, stop = offsets[path], offsets[path + 1]
@@ -127,11 +138,11 @@ def _keep_apart(order: Ints, row: Ints, role: Ints, offsets: Ints, attack: Ints)
                 is_short or note > start
             )
             shared += used[row[note]] & claim[note]
-            doubled += role_at[attack[row[note]]] == role[note]
+            doubled += role_at[chord[row[note]]] == role[note]
         if shared or 2 * doubled > stop - start:
             continue
         kept[rank] = True
         for note in range(start, stop):
             used[row[note]] |= claim[note]
-            role_at[attack[row[note]]] = role[note]
+            role_at[chord[row[note]]] = role[note]
     return kept

@@ -6,8 +6,9 @@ from typing import Self
 
 import numpy as np
 
+from rpd.melody.copies import is_distinctive
 from rpd.search.texture import Crotchets
-from scoreio.arrays import Ints
+from scoreio.arrays import Ints, Mask
 from scoreio.lines import row_hashes
 from scoreio.score import Score
 from scoreio.voices import top_lines
@@ -52,6 +53,12 @@ class Query:
         return (onset - onset[0]) / self.score.ticks_per_crotchet
 
     @cached_property
+    def crosses(self) -> Mask:
+        """For each note of the melody, whether the file has the one before in another voice."""
+        staff, voice = self.score.staff[self.melody], self.score.voice[self.melody]
+        return np.append(False, (np.diff(staff) != 0) | (np.diff(voice) != 0))
+
+    @cached_property
     def novelty(self) -> np.ndarray:
         """For each link of the melody: 1, or less if it and the link before only come again."""
         link = row_hashes(np.diff(self.score.onset[self.melody]), np.diff(self.step))
@@ -61,10 +68,7 @@ class Query:
 
     @cached_property
     def is_distinctive(self) -> bool:
-        """Whether it has six notes, four pitches and two turns, unlike a scale or a trill."""
-        directions = np.sign(np.diff(self.pitch))
-        turns = int(np.count_nonzero(np.diff(directions[directions != 0])))
-        return len(self) >= 6 and len(set(self.pitch.tolist())) >= 4 and turns >= 2
+        return is_distinctive(self.pitch)
 
     @cached_property
     def pitch(self) -> Ints:

@@ -43,6 +43,17 @@ class Graph(NamedTuple):
     chord_time: Crotchets
 
 
+class Parts(NamedTuple):
+    """For each row, the voices that the file gives it to, as ``bits``, and the ``gap`` until the
+    first of them strikes again. The voice ``enters`` from a rest, or ``leaves`` off after the row.
+    """
+
+    bits: Ints
+    gap: Crotchets
+    leaves: Mask
+    enters: Mask
+
+
 class Link(NamedTuple):
     """For each row, the way from it to a neighbour in its line: crotchets and staff steps."""
 
@@ -119,12 +130,6 @@ class Texture:
         """For each row, the logarithm of the number of notes that start with it."""
         return np.log(np.diff(self.graph.chord_first))[self.graph.chord]
 
-    @cached_property
-    def pace(self) -> float:
-        """The usual crotchets from one onset to the next."""
-        gaps = np.diff(self.graph.chord_time)
-        return float(np.median(gaps)) if len(gaps) else 1.0
-
     def surprise(self, gaps: Crotchets, steps: Ints) -> tuple[np.ndarray, np.ndarray]:
         """In bits, how rare each gap and each interval is among the top lines of the staves."""
         lines, (seen_gaps, seen_steps) = self.staff_tops, self._sorted_links
@@ -144,19 +149,24 @@ class Texture:
         return np.sort(lines.gap) / self.score.ticks_per_crotchet, np.sort(steps)
 
     @cached_property
-    def instrument(self) -> Ints:
-        """For each row, a number that the two staves of a keyboard share."""
-        names = self.score.staff_names
-        if "staves" in self.score.estimated:
-            return np.zeros(len(self.score), np.int64)
-        is_pair = [names.count(name) == 2 for name in names]
-        firsts = [names.index(name) if is_pair[at] else at for at, name in enumerate(names)]
-        return np.array(firsts, np.int64)[self.score.staff]
-
-    @cached_property
-    def attack(self) -> Ints:
-        """For each row, a number shared by the notes that its instrument starts with it."""
-        return classes_of(self.graph.chord * len(self.score.staff_names) + self.instrument)
+    def parts(self) -> Parts:
+        score, written = self.score, self.score.written
+        staff = written.staff * ("staves" not in score.estimated)
+        part = classes_of(staff * (written.voice.max(initial=0) + 2) + written.voice)
+        bits = np.zeros(len(score), np.int64)
+        np.bitwise_or.at(bits, written.row, 1 << part % 63)
+        # In order of time within each part, with room for a rest after its last note.
+        start = score.onset[written.row] + part * 2 * (np.ptp(score.onset) + written.duration.max())
+        starts, ends = np.sort(start), np.sort(start + written.duration)
+        first = np.diff(written.row, prepend=-1) > 0
+        start, end = start[first], (start + written.duration)[first]
+        resumes = np.append(starts, 2 * ends[-1])[starts.searchsorted(start, "right")]
+        return Parts(
+            bits=bits,
+            gap=(resumes - start) / score.ticks_per_crotchet,
+            leaves=starts.searchsorted(end, "right") == ends.searchsorted(end, "right"),
+            enters=starts.searchsorted(start) == ends.searchsorted(start),
+        )
 
     @cached_property
     def graph(self) -> Graph:

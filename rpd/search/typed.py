@@ -1,4 +1,4 @@
-"""Queries as users type them: note names, or a passage of the score."""
+"""Queries as users type them: note names, an outline, or a passage of the score."""
 
 import math
 import re
@@ -8,6 +8,7 @@ from typing import NoReturn
 
 import numpy as np
 
+from rpd.search.outline import Outline
 from rpd.search.passage import Passage, Place
 from rpd.search.query import Query
 from scoreio.build import make_score
@@ -35,11 +36,22 @@ _WHO = re.compile(
 
 _NOTES_EXAMPLE = 'write notes like "G4 G4 G4 Eb4", or with crotchets like "G4:1/2 G4 G4 Eb4:2"'
 _PASSAGE_EXAMPLE = 'write a passage like "5:1-6:3", "5:1-6:3 Viola" or "5-6 Piano voice 2"'
+_OUTLINE_EXAMPLES = {
+    "rhythm": 'write a rhythm in crotchets, like "rhythm: 1/2 1/2 1/2 2"',
+    "intervals": 'write intervals like "intervals: 1 1 -3", for two unisons and a falling 3rd',
+    "semitones": 'write semitones like "semitones: 0 0 -4"',
+    "contour": 'write a contour like "contour: R R D", for up (U), down (D) and repeated (R)',
+}
+_OUTLINE = re.compile(rf"\s*({'|'.join(_OUTLINE_EXAMPLES)})\b\s*:?", re.IGNORECASE)
+_DIRECTIONS = {"u": 1, "d": -1, "r": 0}
 _QUOTED_CHARACTERS = 30
 
 
-def parse_query(text: str) -> Query | Passage:
-    """A passage if the text starts with a bar number, and otherwise notes."""
+def parse_query(text: str) -> Query | Passage | Outline:
+    """An outline if the text starts with its aspect, a passage if with a bar, and else notes."""
+    if aspect := _OUTLINE.match(text):
+        name = aspect[1].lower()
+        return _outline(_Source(text, _OUTLINE_EXAMPLES[name]), name, aspect.end())
     start = _START.match(text)
     if start:
         return _passage(_Source(text, _PASSAGE_EXAMPLE), start.end())
@@ -65,6 +77,29 @@ class _Source:
         simple = value.limit_denominator(24)
         is_rounded = "." in digits and simple and abs(simple - value) < Fraction(1, 250)
         return simple if is_rounded else value
+
+
+def _outline(source: _Source, aspect: str, at: int) -> Outline:
+    values: list[float] = []
+    for word in re.compile(r"[^\s,*]" + "+" * (aspect != "contour")).finditer(source.text, at):
+        text = word[0].lower().replace("\u2212", "-")
+        if len(values) == MAX_NOTES:
+            source.refuse(word.start(), f"there are over {MAX_NOTES:,} notes")
+        elif aspect == "rhythm":
+            values.append(float(source.number(word.start(), text, "a duration")))
+        elif aspect == "contour" and text in _DIRECTIONS:
+            values.append(_DIRECTIONS[text])
+        elif aspect == "semitones" and re.fullmatch(r"[+-]?[0-9]{1,2}", text):
+            values.append(int(text))
+        elif aspect == "intervals" and re.fullmatch(r"[+-]?[1-9][0-9]?", text):
+            values.append(int(text) - int(np.sign(int(text))))
+        else:
+            source.refuse(
+                word.start(), f"expected {'U, D or R' if aspect == 'contour' else aspect}"
+            )
+    if len(values) < 1 + (aspect == "rhythm"):
+        source.refuse(len(source.text), "expected two or more notes")
+    return Outline(aspect, tuple(values))
 
 
 def _passage(source: _Source, at: int) -> Passage:

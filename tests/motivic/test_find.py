@@ -82,6 +82,44 @@ def test_a_passage_may_name_a_voice_or_take_chords():
         assert motivic.find(score, "1:2-1:3 chords")[0].prototype.names() == "D4+D5 C4+E5"
 
 
+def test_a_passage_is_its_melody_without_the_accompaniment():
+    tune = [(0, 1, 72, 0), (1, 1, 70, 0), (3, 1, 75, 0)]
+    broken = [(at / 4, 1 / 4, 56 - 5 * (at % 2), 1) for at in range(16)]
+    names = ("onset", "duration", "pitch", "staff")
+    notes = [dict(zip(names, note, strict=True), time_signature="4/4") for note in tune + broken]
+    score = motivic.load(notes)
+    assert [note.pitch for note in motivic.find(score, "1")[0].prototype.notes] == [72, 70, 75]
+
+
+def test_each_query_that_matches_gives_a_motif(path, tmp_path):
+    queries = [NOTES, "C2:1/3 F#6 C#2 B6:2 Eb2:1/3", "contour: U U D"]
+    together = motivic.find(path, queries)
+    assert [entries([motif]) for motif in together] == [
+        entries(motivic.find(path, query)) for query in queries[::2]
+    ]
+    options = [part for query in queries for part in ("-q", query)]
+    assert "M2: contour" in output_of("find", path, *options, "--top", 1)
+    output_of("find", path, *options, "-o", tmp_path / "two.json", "-o", tmp_path / "two.html")
+    assert len(motivic.load_result(tmp_path / "two.json")) == 2
+
+
+def test_a_saved_search_keeps_its_closeness_and_words(path, tmp_path):
+    own = motivic.find(path, PASSAGE)[0]
+    for number, query in enumerate((NOTES, PASSAGE, own, "rhythm: 1/2 1/2 1")):
+        result = motivic.find(path, query)
+        result.save(saved := tmp_path / f"{number}.json")
+        before, after = (
+            [(each.closeness, each.relation) for each in motifs[0].occurrences]
+            for motifs in (result, motivic.load_result(saved))
+        )
+        assert before == after
+
+
+def test_ornamented_returns_are_found_from_an_opening(shared):
+    result = motivic.find(shared / "scores/musicxml/chopin_nocturne_op9_2.mxl", "1-2")
+    assert sorted(each.bar for each in result[0].occurrences) == [1, 5, 13, 21]
+
+
 def test_a_folder_is_searched_for_a_passage_of_one_score(path, tmp_path):
     (path.parent / "other.csv").write_text(write_note_csv(fugue(1)[0]))
     output_of("find", path.parent, "-q", PASSAGE, "--source", path, "--out-dir", tmp_path / "out")

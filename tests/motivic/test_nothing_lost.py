@@ -134,7 +134,7 @@ def test_a_batch_of_find_notices_other_weights(monkeypatch):
     command = ("find", "tune.csv", "-q", "C5 E5 G5 D5", "--out-dir", "out", "--jobs", 2)
     assert "1 analysed" in motivic(*command).err
     assert "0 analysed" in motivic(*command).err
-    monkeypatch.setattr("pipelines.find.WEIGHTS_FILE", EXAMPLE)
+    monkeypatch.setattr("pipelines.find.digest_of", lambda path: "other weights")
     assert "1 analysed" in motivic(*command).err
 
 

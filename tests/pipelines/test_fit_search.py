@@ -3,10 +3,11 @@ import pytest
 
 from benchmarks.planted import fugue
 from benchmarks.search import SEARCHES, retrieval, retrievals
+from mnid.resources import fold_path
 from pipelines import fit_search
 from pipelines.datasets import Piece, load_dataset
 from rpd.search import Match
-from rpd.search.weights import load_weights, save_weights
+from scoreio.networks.checkpoint import read_checkpoint
 from scoreio.patterns import Patterns
 
 
@@ -22,25 +23,23 @@ def briefly(monkeypatch):
     monkeypatch.setattr(fit_search, "EXTRA_QUERIES", 1)
 
 
-def test_a_folds_weights_owe_nothing_to_its_own_pieces_and_survive_saving(briefly, tmp_path):
-    before, after = (fit_search.fit([piece(0, 0), piece(seed, 1)], [None, 0, 1]) for seed in (1, 2))
-    save_weights(tmp_path / "weights.safetensors", after)
-    for fold, is_same in {None: False, 0: False, 1: True}.items():
-        first, second = load_weights(tmp_path / "weights.safetensors", fold)
-        assert (first == pytest.approx(before[fold].first, abs=1e-5)) == is_same
-        for part in ("bounds", "weights", "bias", "output"):
-            values = getattr(second, part), getattr(before[fold].second, part)
-            assert np.allclose(*values, atol=1e-5) == is_same
+def test_a_folds_weights_owe_nothing_to_its_own_pieces(briefly, tmp_path):
+    for seed in (1, 2):
+        (tmp_path / str(seed)).mkdir()
+        fit_search.fit({"folk": [piece(0, 0), piece(seed, 1)]}, [None, 1], tmp_path / str(seed))
+    for fold, seen in {None: ["fugue 0", "fugue 2"], 1: ["fugue 0"]}.items():
+        before, after = (read_checkpoint(fold_path(tmp_path / each, fold)) for each in "12")
+        assert list(after.header.seen.values()) == seen
+        for name in ("first.hidden", "second.hidden"):
+            assert np.array_equal(before.arrays[name], after.arrays[name]) == (fold == 1)
 
 
-def test_the_network_learns_what_no_line_divides(monkeypatch):
-    monkeypatch.setattr(fit_search, "MEMBERS", 2)
-    monkeypatch.setattr(fit_search, "STEPS", 100)
-    signs = np.random.default_rng(0).choice([-1, 1], (400, 2))
-    table, is_hit = signs * [3, 0.1] + [1, 50], signs.prod(axis=1) > 0
-    examples = fit_search.Examples(["first", "other"], table, is_hit, np.ones(400), ~is_hit, 1)
-    network = fit_search.network([examples])
-    assert ((network.logit({"first": table[:, 0], "other": table[:, 1]}) > 0) == is_hit).all()
+def test_a_scorer_gives_the_true_odds_though_hits_are_drawn_too_often(monkeypatch):
+    monkeypatch.setattr(fit_search, "STEPS", 150)
+    monkeypatch.setattr(fit_search, "NOISE", 0)
+    kind, is_hit = np.arange(200.0) // 100, np.isin(np.arange(200), np.r_[:10, 100:150])
+    scorer = fit_search.fitted([fit_search.Examples({"kind": kind}, is_hit, np.ones(200))], 1, 3)
+    assert scorer({"kind": np.arange(2)})[:, 0] == pytest.approx([0.1, 0.5], abs=0.05)
 
 
 def test_retrieval_matches_one_to_one_and_leaves_the_query_out():

@@ -3,9 +3,11 @@ import pytest
 
 from benchmarks.planted import Draft, fugue
 from benchmarks.search import exact_transpositions
-from rpd.search import Query, Texture, find_matches, matches
+from pipelines.find import shipped_scorers
+from rpd.melody.comparison import compare
+from rpd.search import FORMS as ALL_FORMS
+from rpd.search import Query, Texture, matches
 from rpd.search.typed import parse_query
-from rpd.search.weights import shipped_weights
 from scoreio.build import make_score
 from scoreio.errors import LimitError, ParameterError
 from tests.rpd.scores import random_score
@@ -23,6 +25,10 @@ FORMS = {
     "changed note": (1, 60, [*MOTIF[:5], (8, 4, -1), *MOTIF[6:]]),
     "ornamented": (0, 67, [*MOTIF[:5], (8, 2, -2), (10, 2, -1), *MOTIF[6:]]),
 }
+
+
+def find_matches(texture, query, *arguments, **options):
+    return matches.find_matches(texture, query, shipped_scorers(), *arguments, **options)
 
 
 def trio(layout="parts", seed=0):
@@ -58,8 +64,20 @@ def test_tolerance_admits_ever_more():
     results = [found(texture, planted, tolerance=each) for each in (0, 0.1, 0.5, 1)]
     assert results[0] == ["exact"]
     assert results[1] == list(FORMS)[:5]
-    assert results[3][: len(FORMS)] == results[2]
+    assert set(FORMS) <= set(results[2])
     assert len(results[3]) > len(FORMS)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_closeness_is_the_comparisons_and_a_higher_tolerance_only_adds(seed):
+    score, planted = fugue(seed)
+    texture, query, listed = Texture(score), Query(score, planted["subject"][0][:7]), set()
+    for tolerance in np.linspace(0, 1, 11):
+        results = find_matches(texture, query, tolerance)
+        relations = compare(score, query.rows, [match.rows for match in results])
+        assert [match.closeness for match in results] == [each.closeness for each in relations]
+        assert results[-1].closeness >= round(1 - tolerance, 9)
+        assert listed <= (listed := {tuple(match.rows) for match in results})
 
 
 @pytest.mark.parametrize("form", ["exact", "transposed", "diatonic", "inverted", "augmented"])
@@ -86,13 +104,66 @@ def test_a_figure_is_followed_from_one_instrument_to_another():
     assert score.staff[match.rows].tolist() == [1] * 4 + [2] * 4
 
 
-def test_a_doubling_counts_once_on_a_keyboard_and_for_each_instrument_in_an_ensemble():
-    figure = parse_query(QUERY)
-    onset, duration, pitch = figure.score.onset, figure.score.duration, figure.score.pitch
-    notes = np.tile(onset, 2), np.tile(duration, 2), np.append(pitch, pitch - 12), 4
-    for names, count in {("Piano", "Piano"): 1, ("Violin", "Cello"): 2}.items():
-        score = make_score(*notes, staff=np.repeat([0, 1], len(onset)), staff_names=names)
-        assert len(find_matches(Texture(score), figure)) == count
+def parts(*melodies):
+    """A score with a staff for each typed melody."""
+    scores = [parse_query(melody).score for melody in melodies]
+    columns = [
+        np.concatenate([getattr(each, name) * 12 // each.ticks_per_crotchet for each in scores])
+        for name in ("onset", "duration")
+    ]
+    staff = np.repeat(range(len(scores)), [len(each) for each in scores])
+    return make_score(*columns, np.concatenate([each.pitch for each in scores]), 12, staff=staff)
+
+
+def test_voices_that_go_their_own_ways_are_not_stitched():
+    query = parse_query("C4:1 E4 G4 F4 D4")
+    going_on = parts("C4:1 E4 G4 A3 B2", "C2:1 C2 C2 F4 D4")
+    handing_over = parts("C4:1 E4 G4", "r:3 F4:1 D4")
+    assert not find_matches(Texture(going_on), query, 0.1)
+    assert len(find_matches(Texture(handing_over), query, 0.1)) == 1
+
+
+@pytest.mark.parametrize("names", [("Piano", "Piano"), ("Violin", "Cello")])
+def test_a_statement_and_its_doubling_are_one_match_in_the_leading_part(names):
+    query = parse_query(QUERY)
+    onset, duration, pitch = query.score.onset, query.score.duration, query.score.pitch
+    notes = np.tile(onset, 2), np.tile(duration, 2), np.append(pitch + 7, pitch - 5), 4
+    score = make_score(*notes, staff=np.repeat([0, 1], len(onset)), staff_names=names)
+    (match,) = find_matches(Texture(score), query)
+    assert not score.staff[match.rows].any()
+
+
+def test_a_decorated_return_is_found_with_its_ornaments():
+    plain = "E5:2 D5:1 G5 F5:2 C5:1 D5 B4:2"
+    florid = "E5:1 F5:1/4 E5 D#5 E5 D5:1/2 E5:1/4 F#5 G5:1 F5 G5:1/4 F5 E5 D5 C5:1 D5:1/2 C5 B4:2"
+    score = parse_query(f"{plain} r:2 {florid}").score
+    results = find_matches(Texture(score), Query(score, np.arange(7)))
+    assert [match.rows.tolist() for match in results] == [[*range(7)], [*range(7, len(score))]]
+
+
+def test_a_plain_figure_in_augmentation_is_listed_where_it_stands_out():
+    score = parse_query("C4:1/4 D4 E4 F4 r:1 B4:1/2 G4 A4 B4 C5 E4 r:1").score
+    results = find_matches(Texture(score), parse_query("C4:1/4 D4 E4 F4"), 0.1)
+    assert [match.rows.tolist() for match in results] == [[0, 1, 2, 3], [5, 6, 7, 8]]
+
+
+@pytest.mark.parametrize(
+    ("outline", "starts"),
+    [
+        ("rhythm: 1/2 1/2 1/2 2", [0, 4, 12]),
+        ("intervals: 1 1 -3", [0, 4, 8]),
+        ("semitones: 0, 0, -4", [0, 8]),
+        ("contour: R R D", [0, 4, 8]),
+        ("Contour *rru", [12]),
+        ("rhythm: 3 3", []),
+    ],
+)
+def test_an_outline_lists_every_place_that_fits(outline, starts):
+    score = parse_query(
+        "G4:1/2 G4 G4 Eb4:2 F4:1/2 F4 F4 D4:2 r:4 E5:1 E5 E5 C5 r:4 A4:1/2 A4 A4 E5:2"
+    ).score
+    _, results = parse_query(outline).matches(Texture(score), 1, ALL_FORMS)
+    assert sorted(match.rows.tolist() for match in results) == [[*range(x, x + 4)] for x in starts]
 
 
 def test_a_melody_with_a_broken_accompaniment_is_found_exactly_and_without_it():
@@ -163,6 +234,11 @@ def test_too_long_a_query_is_refused_with_the_way_out(monkeypatch):
 
 
 def test_each_fold_has_weights_of_its_own():
-    assert len({shipped_weights(fold).second.bias[0] for fold in (None, *range(5))}) == 6
+    assert (
+        len(
+            {shipped_scorers(fold).second.weights["output"].tobytes() for fold in (None, *range(5))}
+        )
+        == 6
+    )
     with pytest.raises(ParameterError, match="from 0 to 4"):
-        shipped_weights(5)
+        shipped_scorers(5)

@@ -5,14 +5,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rpd.search import Query
+from rpd.search.outline import Outline
 from rpd.search.passage import Passage, Place
 from rpd.search.typed import MAX_NOTES, parse_query
 from scoreio.errors import ParameterError
 from scoreio.spelling import note_name
 
 
-def names(figure):
-    return " ".join(map(note_name, figure.score.pitch, figure.score.morphetic))
+def names(query):
+    return " ".join(map(note_name, query.score.pitch, query.score.morphetic))
 
 
 @pytest.mark.parametrize(
@@ -28,15 +29,15 @@ def names(figure):
     ],
 )
 def test_reads_note_names(text, expected):
-    figure = parse_query(text)
-    assert names(figure) == expected
-    assert not figure.timed
+    query = parse_query(text)
+    assert names(query) == expected
+    assert not query.timed
 
 
 def test_a_duration_holds_until_the_next_and_rests_take_time():
-    figure = parse_query("C4 D4:1/2 E4 r:1.5 F4:0.33 G4 A4:2")
-    assert figure.timed
-    assert figure.time.tolist() == pytest.approx([0, 1, 1.5, 3.5, 3.5 + 1 / 3, 3.5 + 2 / 3])
+    query = parse_query("C4 D4:1/2 E4 r:1.5 F4:0.33 G4 A4:2")
+    assert query.timed
+    assert query.time.tolist() == pytest.approx([0, 1, 1.5, 3.5, 3.5 + 1 / 3, 3.5 + 2 / 3])
 
 
 @pytest.mark.parametrize(
@@ -69,6 +70,10 @@ def test_reads_passages(text, expected):
         ("5:0-6", "'5:>>>0-6'"),
         ("1-2,5", "'1-2>>>,5'"),
         ("G4 B- C", "'G4 >>>B- C'"),
+        ("rhythm: 1 x", "'rhythm: 1 >>>x'"),
+        ("rhythm: 1", "'rhythm: 1>>>'"),
+        ("intervals: 2 0", "'intervals: 2 >>>0'"),
+        ("contour: U X", "'contour: U >>>X'"),
         ("6-5", "'6->>>5'"),
         ("C4 " * MAX_NOTES + "D4", ">>>D4'"),
     ],
@@ -82,6 +87,7 @@ def test_shows_where_a_query_goes_wrong_with_an_example(text, marked):
 
 
 PIECES = ["C4", "bb", "r", "#", ":", "/", ".", "0", "7", "999999999", "-", "+", " ", "\n", "voice "]
+PIECES += ["rhythm:", "intervals:", "contour:", "u"]
 
 
 @settings(max_examples=300)
@@ -91,4 +97,4 @@ def test_any_text_is_a_query_or_is_refused_in_one_line(text):
         outcome = parse_query(text)
     except ParameterError as error:
         outcome = str(error)
-    assert isinstance(outcome, Query | Passage) or len(outcome.splitlines()) == 1
+    assert isinstance(outcome, Query | Passage | Outline) or len(outcome.splitlines()) == 1

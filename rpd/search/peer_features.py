@@ -1,14 +1,13 @@
-"""What the other matches say of each: a motif's statements resemble and follow one another."""
+"""Peer features, from the other matches: a motif's statements resemble and follow one another."""
 
 import numpy as np
 
-from rpd.search.differences import Measures
 from rpd.search.paths import Paths
 from rpd.search.texture import Texture
-from scoreio.arrays import Floats
+from scoreio.arrays import Features, Floats
 from scoreio.jit import kernel
 
-_WITNESSES = 200
+_PEERS = 200
 _SETTING = (
     "place in bar",
     "no rest at opening",
@@ -26,24 +25,24 @@ def chance_of(logit: np.ndarray) -> np.ndarray:
     return 0.5 + 0.5 * np.tanh(logit / 2)
 
 
-def company(
-    texture: Texture, paths: Paths, size: int, differences: Measures, logit: np.ndarray
-) -> Measures:
-    """Measures of paths that do not overlap, given in falling order of a first ``logit``."""
+def peer_features(
+    texture: Texture, paths: Paths, size: int, own: Features, logit: np.ndarray
+) -> Features:
+    """Features of paths that do not overlap, given in falling order of a first ``logit``."""
     score, (_, bar, _) = texture.score, texture.metre
     steps, gaps = (
         np.nan_to_num(np.diff(paths.table(column[paths.row], size, np.nan)), nan=99)
         for column in (score.morphetic, score.onset)
     )
-    setting = np.column_stack([differences[name] for name in _SETTING])
+    setting = np.column_stack([own[name] for name in _SETTING])
     links = max(size - 1, 1)
     melody, contour, rhythm = (_apart(table) / links for table in (steps, np.sign(steps) / 2, gaps))
     surroundings = _apart(setting)
 
     first, last = paths.row[paths.first], paths.row[paths.last]
     start, stop = (texture.graph.time[rows][:, None] / bar[first[0]] for rows in (first, last))
-    since = (start - start[:_WITNESSES].T).astype(np.float32)
-    together = (start < stop[:_WITNESSES].T) & (stop > start[:_WITNESSES].T)
+    since = (start - start[:_PEERS].T).astype(np.float32)
+    together = (start < stop[:_PEERS].T) & (stop > start[:_PEERS].T)
     span = max(float(stop[0, 0] - start[0, 0]), 0.5)
     unlike = melody + contour + 3 * rhythm
     kinships = {
@@ -54,35 +53,35 @@ def company(
         "nearby": np.exp(-np.abs(since) / _NEARBY_BARS) * ~together,
         "together": together,
     }
-    belief = chance_of(logit[:_WITNESSES]).astype(np.float32)
-    measures = {
+    belief = chance_of(logit[:_PEERS]).astype(np.float32)
+    features = {
         "first": logit,
         "first, near 0": logit.clip(-3, 0),
         "rank": np.log1p(np.arange(len(paths))),
         "believed": np.full(len(paths), np.log(belief.sum() + 0.01)),
         "firmly believed": np.full(len(paths), np.log(chance_of(logit - 2).sum() + 0.1)),
-        "crowd": np.log1p(np.exp(-((logit[:, None] - logit[:_WITNESSES]) ** 2) / 2).sum(axis=1)),
+        "crowd": np.log1p(np.exp(-((logit[:, None] - logit[:_PEERS]) ** 2) / 2).sum(axis=1)),
     }
     for name, kinship in kinships.items():
         np.fill_diagonal(kinship, 0)
-        measures |= {
+        features |= {
             f"{name}: best": (kinship * belief).max(axis=1),
             f"{name}: believed": np.log1p(kinship @ belief),
             f"{name}: all": np.log1p(kinship.sum(axis=1)),
         }
-    return measures
+    return features
 
 
 def _apart(table: np.ndarray) -> Floats:
-    return _distances(np.ascontiguousarray(table, np.float32), min(len(table), _WITNESSES))
+    return _distances(np.ascontiguousarray(table, np.float32), min(len(table), _PEERS))
 
 
 @kernel
-def _distances(table: Floats, witnesses: int) -> Floats:
-    """From each row to each of the first: the sum of the columns' differences, up to 1 each."""
-    distance = np.zeros((len(table), witnesses), np.float32)
+def _distances(table: Floats, peers: int) -> Floats:
+    """From each row to each of the first: the sum of the columns' own, up to 1 each."""
+    distance = np.zeros((len(table), peers), np.float32)
     for row in range(len(table)):
         for column in range(table.shape[1]):
-            for other in range(witnesses):
+            for other in range(peers):
                 distance[row, other] += min(abs(table[row, column] - table[other, column]), 1)
     return distance

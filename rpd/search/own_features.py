@@ -1,46 +1,57 @@
-"""How each path differs from the figure, and its surroundings from those of a model statement."""
+"""A candidate's own features: how it and its surroundings differ from a model statement."""
 
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from rpd.search.comparison import Comparison
-from rpd.search.paths import OTHER_VOICE
+from rpd.search.paths import OTHER_VOICE, Paths
 from rpd.search.texture import LONGEST_GAP, SAME_TIME, is_multiple
+from scoreio.arrays import Features
 
-Measures = dict[str, np.ndarray]
+_WIDEST_STEPS, _LONGEST_REST = 7, 4
 
 
-class MeasuredComparison(Comparison):
-    """A comparison with the measures that the fitted weights judge."""
+@dataclass(frozen=True, eq=False)
+class Candidates(Comparison):
+    """Paths with the features that the scorers read. The last few are ``decorated`` returns."""
+
+    decorated: int = 0
 
     @cached_property
-    def differences(self) -> Measures:
-        """For each path, measures of which more always means less like the figure."""
+    def features(self) -> Features:
+        return self.differences | self._traits()
+
+    @cached_property
+    def differences(self) -> Features:
+        """For each path, features of which more always means less like the query."""
         return self._in_notes() | self._in_setting() | self._in_texture()
 
-    @cached_property
-    def traits(self) -> dict[str, float]:
-        """How easily the figure is matched by chance in this score."""
+    def _traits(self) -> Features:
+        """How easily the query is matched by chance in this score."""
         paths, (_, bar, _) = self.paths, self.texture.metre
         is_plain = ~paths.is_altered
         is_inner = ~self.texture.is_staff_top[paths.row]
         flaws = paths.total((self._rhythm_error > 0) | (paths.added != 0) | is_inner)
-        same_rhythm = is_plain & (paths.sizes == len(self.figure)) & (flaws == 0)
+        same_rhythm = is_plain & (paths.sizes == len(self.query)) & (flaws == 0)
         rhythm, melody = (bits.sum() / max(len(bits), 1) for bits in self._bits)
-        return {
-            "notes": np.log(len(self.figure)),
+        traits = {
+            "notes": np.log(len(self.query)),
             "bars": np.log(self.time[-1] / bar[self.model[0]] + 0.1),
             "rhythm's rarity": rhythm,
             "melody's rarity": melody,
             "same rhythm": np.log1p(same_rhythm.sum()),
             "strict": np.log1p((is_plain & self.is_strict).sum()),
+            "score's notes": np.log(len(self.texture.score)),
+            "score's single lines": self.texture.is_staff_top.mean(),
         }
+        return {name: np.full(len(paths), value) for name, value in traits.items()}
 
-    def _in_notes(self) -> Measures:
-        paths, size, graph = self.paths, len(self.figure), self.texture.graph
-        leap, wanted = self._leap, self._wanted(self.figure.pitch)
-        by_step = np.abs(self._step) == 1, np.abs(self._wanted(self.figure.step)) == 1
+    def _in_notes(self) -> Features:
+        paths, size, graph = self.paths, len(self.query), self.texture.graph
+        leap, wanted = self._leap, self._wanted(self.query.pitch)
+        by_step = np.abs(self._step) == 1, np.abs(self._wanted(self.query.step)) == 1
         length = graph.length[self.model] / (1 if self._is_own else paths.speed[self.nearest])
         held = np.abs(np.log2(graph.length[paths.row] / (length[paths.index] * self._speed)))
         rhythm_bits, melody_bits = self._matched_bits
@@ -73,17 +84,17 @@ class MeasuredComparison(Comparison):
             "first duration": np.minimum(held[paths.first], 2) / 2,
         }
 
-    def _in_setting(self) -> Measures:
+    def _in_setting(self) -> Features:
         """Where a path lies in the bar, and how it is set off from the notes before and after."""
         paths, model = self.paths, self.model
         (before, after), (since, bar, beat) = self.texture.links, self.texture.metre
         first, last = paths.row[paths.first], paths.row[paths.last]
         shift = since[first] - self.time[paths.index[paths.first]] * paths.speed - since[model[0]]
-        measures: Measures = {
+        features: Features = {
             f"place in {name}": ~is_multiple(shift, unit[first])
             for name, unit in {"bar": bar, "half bar": bar / 2, "beat": beat}.items()
         }
-        measures["accents"] = self._per_note(np.abs(self._beside_model(self.texture.accent))) / 2
+        features["accents"] = self._per_note(np.abs(self._beside_model(self.texture.accent))) / 2
         ends = {
             "opening": (before, after, first, model[0]),
             "close": (after, before, last, model[-1]),
@@ -91,16 +102,16 @@ class MeasuredComparison(Comparison):
         for name, (outside, inside, row, model_row) in ends.items():
             gaps = (np.minimum(outside.gap[each], LONGEST_GAP) for each in (model_row, row))
             has_no_rest = outside.rest[row] == 0
-            measures |= {
+            features |= {
                 f"weaker {name}": np.log2(next(gaps) / next(gaps)).clip(0, 2) / 2,
                 f"no rest at {name}": has_no_rest,
                 f"step at {name}": has_no_rest & (np.abs(outside.step[row]) <= 1),
                 f"even at {name}": np.isclose(outside.gap[row], inside.gap[row], SAME_TIME),
                 f"interval at {name}": outside.step[row] != outside.step[model_row],
             }
-        return measures | {"rests": self._per_note(self._beside_model(np.sign(after.rest)) != 0)}
+        return features | {"rests": self._per_note(self._beside_model(np.sign(after.rest)) != 0)}
 
-    def _in_texture(self) -> Measures:
+    def _in_texture(self) -> Features:
         paths, texture, model = self.paths, self.texture, self.model
         graph, staff = texture.graph, texture.score.staff
         first, last = paths.row[paths.first], paths.row[paths.last]
@@ -109,7 +120,7 @@ class MeasuredComparison(Comparison):
         model_onsets = (graph.chord[model[-1]] - graph.chord[model[0]] + 1) / len(model)
         moved = graph.pitch[first] - graph.pitch[model[paths.index[paths.first]]]
         returns = self._leap + self._leap[self._before] == 0
-        model_returns = np.sum(self.figure.pitch[2:] == self.figure.pitch[:-2]) / len(model)
+        model_returns = np.sum(self.query.pitch[2:] == self.query.pitch[:-2]) / len(model)
         return {
             "inner": self._per_note(~texture.is_staff_top[paths.row]),
             "covered": covered,
@@ -128,3 +139,40 @@ class MeasuredComparison(Comparison):
     def _beside_model(self, column: np.ndarray) -> np.ndarray:
         """For each note, its value less that of the model's note in its place."""
         return column[self.paths.row] - column[self.model][self.paths.index]
+
+
+def character(candidates: Candidates, paths: Paths) -> Features:
+    """What some of the ``paths`` are like in themselves, which is neither good nor bad alone."""
+    texture, model = candidates.texture, candidates.model
+    graph, (before, after), (_, bar, _) = texture.graph, texture.links, texture.metre
+    first, last = paths.row[paths.first], paths.row[paths.last]
+    span = graph.time[last] - graph.time[first]
+    pace = (span + 1e-3) / np.maximum(paths.sizes - 1, 1)
+    steps = np.minimum(np.abs(np.diff(graph.step[paths.row], prepend=0)), _WIDEST_STEPS)
+    steps[paths.first] = 0
+    wanted = np.minimum(np.abs(np.diff(candidates.query.step)), _WIDEST_STEPS).sum() / len(model)
+    by_note = {
+        "leaps": steps,
+        "wider leaps": steps - wanted,
+        "chord size": texture.thickness[paths.row],
+        "bass": graph.chord_first[graph.chord[paths.row]] == paths.row,
+        "lower staff": texture.score.staff[paths.row] > 0,
+        "detached": after.rest[paths.row] > 0,
+    }
+    features = {name: paths.total(values) / paths.sizes for name, values in by_note.items()}
+    for name, link, row in (("opening", before, first), ("close", after, last)):
+        features |= {
+            f"gap at {name}": _lengthening(link.gap[row], pace),
+            f"leap at {name}": np.minimum(np.abs(link.step[row]), _WIDEST_STEPS),
+            f"rest at {name}": np.log1p(np.minimum(link.rest[row], _LONGEST_REST)),
+        }
+    return features | {
+        "size": np.log(paths.sizes),
+        "longer": np.log2((span + 0.1) / (candidates.time[-1] + 0.1)),
+        "stronger close": texture.accent[last] - texture.accent[model[-1]],
+        "bars away": np.log1p(np.abs(graph.time[first] - graph.time[model[0]]) / bar[first]),
+    }
+
+
+def _lengthening(gap: np.ndarray, pace: np.ndarray) -> np.ndarray:
+    return np.log2(np.minimum(gap, LONGEST_GAP) / pace).clip(-1, 3)
