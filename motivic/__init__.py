@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from motivic.api import crossval, discover, evaluate, find, load, load_result
+    from motivic.api import crossval, discover, edit, evaluate, find, load, load_result
     from motivic.motifs import Motif, Note, Occurrence
     from motivic.result import Result
     from scoreio.errors import InputError, LimitError, MotivicError, OutputError, ParameterError
@@ -30,6 +30,7 @@ __all__ = [
     "Score",
     "crossval",
     "discover",
+    "edit",
     "evaluate",
     "find",
     "load",

@@ -20,6 +20,7 @@ from scoreio.score import Score
 from scoreio.tables.note_table import score_from_table
 
 if TYPE_CHECKING:
+    from motivic.editing.editor import Editor
     from pipelines.evaluation.runs import Run
     from rpd.metrics import Metrics
 
@@ -143,6 +144,32 @@ def load_result(path: FilePath, score: FilePath | Score | Any = None) -> Result:
     """Open a saved result or an annotation (JSON or MIREX text), on ``score`` if that is given."""
     analysis = reopen(Path(path), None if score is None else load(score))
     return Result(analysis, digest_of(Path(path)))
+
+
+def edit(
+    source: FilePath | Score | Result | Any,
+    path: FilePath | None = None,
+    *,
+    fold: int | None = None,
+) -> "Editor":
+    """Correct an analysis, with the actions of the workbench.
+
+    Parameters
+    ----------
+    source
+        A result to start from; or anything that `load` takes, to start from `discover`.
+    path
+        Result JSON, in which every change is saved. If it exists, its analysis is continued.
+    fold
+        Use only weights that never saw this test fold (0-4) of BPS-Motif.
+    """
+    from motivic.editing.editor import Editor
+
+    file = None if path is None else Path(path)
+    if not isinstance(source, Result):
+        return Editor(load(source), file, None, fold)
+    is_that_file = file is not None and source._loaded_from == digest_of(file)
+    return Editor(source.score, file, None if is_that_file else source.analysis, fold)
 
 
 def evaluate(truth: Result | FilePath, estimate: Result | FilePath) -> "Metrics":

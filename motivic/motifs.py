@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, overload
 
 import numpy as np
 
-from scoreio.arrays import Rows, ranges
+from scoreio.arrays import Ints, Rows, ranges
 from scoreio.estimators.metre import bar_and_beat
-from scoreio.patterns import Details, Level, PatternSet, Status
+from scoreio.patterns import Details, Level, Patterns, PatternSet, Status
 from scoreio.results import outline
 from scoreio.score import Score
 from scoreio.spelling import note_name
@@ -212,6 +212,22 @@ class Motif:
         return occurrence is self.prototype and not occurrence._family.query
 
 
+@dataclass(frozen=True, eq=False)
+class ComparedPatterns(Patterns):
+    """Patterns that bring their comparisons, so that an edit of one does not redo the rest."""
+
+    families: tuple["Family", ...] = ()
+
+    @cached_property
+    def derivations(self) -> dict[str, tuple["Derivation", ...]]:
+        from rpd.melody.kinship import derivations
+
+        return derivations(self.families[0].score, self)
+
+    def renumbered(self, rows: Ints) -> Patterns:  # type: ignore[override]
+        return self.take(range(len(self))).renumbered(rows)
+
+
 class Motifs(Sequence[Motif]):
     """Makes each `Motif` on request, as there may be 100,000."""
 
@@ -236,7 +252,10 @@ class Motifs(Sequence[Motif]):
         if isinstance(index, slice):
             return [self[each] for each in range(len(self))[index]]
         details = self._patterns.details[index] if self._patterns.details else Details()
-        family = Family(self._score, self._patterns[index], details.prototype, details.query)
+        if isinstance(self._patterns, ComparedPatterns):
+            family = self._patterns.families[index]
+        else:
+            family = Family(self._score, self._patterns[index], details.prototype, details.query)
         statuses = details.statuses or ("found",) * len(family.occurrences)
         occurrences = tuple(
             Occurrence(self._score, rows, family, at, statuses[at])
@@ -262,6 +281,8 @@ class Motifs(Sequence[Motif]):
         """By the label of the pattern that is derived."""
         from rpd.melody.kinship import derivations
 
+        if isinstance(self._patterns, ComparedPatterns):
+            return self._patterns.derivations
         return derivations(self._score, self._patterns)
 
 

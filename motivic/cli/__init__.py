@@ -19,6 +19,7 @@ from scoreio.errors import MotivicError
 COMMANDS = (
     "discover",
     "find",
+    "edit",
     "show",
     "notes",
     "evaluate",

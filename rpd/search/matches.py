@@ -61,6 +61,18 @@ def find_matches(
     return ranked(found, shortlist.chosen[is_listed], tolerance)
 
 
+def beliefs(texture: Texture, query: Query, scorers: Scorers) -> list[tuple[Ints, float]]:
+    """Every passage that was weighed, with the chance that an analyst would mark it."""
+    check_size(texture.score, len(query.rows))
+    if not len((found := candidates_of(texture, query, FORMS)).paths):
+        return []
+    if not len((shortlist := Shortlist(found, scorers.first, FORMS)).chosen):
+        return []
+    rows, offsets = found.passages(shortlist.chosen)
+    chances = _belief(shortlist, scorers.second).tolist()
+    return list(zip(np.split(rows, offsets[1:-1]), chances, strict=True))
+
+
 def check_size(score: Score, notes: int) -> None:
     if notes * len(score) > MAX_STATES:
         raise LimitError(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import msgspec
 import numpy as np
@@ -18,6 +19,9 @@ from scoreio.results.result_json.schema import BAR_COLUMNS, FORMAT, NOTE_COLUMNS
 from scoreio.score import Score
 
 _END_OF_MOTIF = "]}\n    ]}"
+
+# The workbench saves after every edit, and most of the text is that of the unchanged score.
+_SCORE_TEXTS: WeakKeyDictionary[Score, tuple[bytes, str]] = WeakKeyDictionary()
 
 
 def write_result_json(analysis: Analysis) -> Iterator[bytes]:
@@ -36,7 +40,7 @@ def write_result_json(analysis: Analysis) -> Iterator[bytes]:
         yield from _listed(
             "rejected", Analysis(analysis.score, rejected), labels or [""] * len(rejected)
         )
-    yield f'  "score": {{\n{_score_fields(analysis)}\n  }}\n}}\n'.encode()
+    yield f'  "score": {{\n{_score_text(analysis)}\n  }}\n}}\n'.encode()
 
 
 def _listed(key: str, analysis: Analysis, names: list[str]) -> Iterator[bytes]:
@@ -125,6 +129,14 @@ def _query(query: Exemplar) -> str:
     notes = ", ".join(_rows(onset, score.pitch[rows], score.morphetic[rows], duration))
     head = f'"ticks_per_crotchet": {score.ticks_per_crotchet}, "timed": {_json(timed)}'
     return f'{{{head}, "notes": [{notes}]}}'
+
+
+def _score_text(analysis: Analysis) -> str:
+    probability = b"" if analysis.probability is None else analysis.probability.tobytes()
+    known = _SCORE_TEXTS.get(analysis.score)
+    if not known or known[0] != probability:
+        known = _SCORE_TEXTS[analysis.score] = probability, _score_fields(analysis)
+    return known[1]
 
 
 def _score_fields(analysis: Analysis) -> str:

@@ -1,0 +1,1 @@
+"""Correcting an analysis: all that the workbench does, without its page."""
