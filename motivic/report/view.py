@@ -139,7 +139,7 @@ def make_view(
     score = analyses[0].score
     passages = [_rows_in(score, each) for each in (bars or "").split(",") if each.strip()]
     visible = np.any(passages, axis=0) if passages else np.ones(len(score), bool)
-    wanted = [f"M{label}" if label.isdecimal() else label.upper() for label in motifs]
+    wanted = [label for each in motifs for label in _labels_called(each, analyses)]
     if wanted:
         known = {label for analysis in analyses for label in outline.labels(analysis.patterns)}
         if unknown := [label for label in wanted if label not in known]:
@@ -152,6 +152,19 @@ def make_view(
         for number, (analysis, name) in enumerate(zip(analyses, names, strict=True))
     ]
     return View(score, panels, passages, visible)
+
+
+def _labels_called(text: str, analyses: Sequence[Analysis]) -> list[str]:
+    """The label that ``text`` is or abbreviates; failing that, those of patterns with that name."""
+    label = f"M{text}" if text.isdecimal() else text.upper()
+    named = []
+    for patterns in (analysis.patterns for analysis in analyses):
+        for own, details in zip(outline.labels(patterns), patterns.details, strict=False):
+            if own == label:
+                return [label]
+            if details.name and details.name.casefold() == text.casefold():
+                named.append(own)
+    return named or [label]
 
 
 def _rows_in(score: Score, bars: str) -> Mask:

@@ -2,6 +2,8 @@
 
 const score = new ScoreSheet($(".score"), withoutScore);
 let roll;
+/** The note that the reader last went to, so that repeated zooming does not drift. */
+let bookmark;
 
 /** The open sheet; none in the chart. */
 const sheet = () => ({ score, roll })[state.view];
@@ -69,7 +71,7 @@ function writeStatus(status) {
 function keepingPlace(change) {
   const layout = () => [state.view, state.zoom, sheet()?.element.style.getPropertyValue("--fit")].join();
   const before = layout();
-  const note = stage.scrollTop ? sheet()?.noteInView() : undefined;
+  const note = (bookmark = stage.scrollTop ? sheet()?.noteInView(bookmark) : undefined);
   const { top, bottom } = stage.getBoundingClientRect();
   const halos = [...(sheet()?.element.querySelectorAll(".halo") ?? [])].map((halo) => halo.getBoundingClientRect());
   const followsChoice = state.current && (!sheet() || halos.some((box) => box.bottom > top && box.top < bottom));
@@ -114,6 +116,7 @@ function goToBar(bar) {
   if (state.view === "chart") openView("score");
   const row = visibleRows.find((each) => data.onset[each] >= data.barStart[bar]) ?? visibleRows.at(-1);
   const [open, notes] = [sheet(), notesOfRow[row]];
+  [bookmark] = notes;
   open.whenLaidOut(notes, () => {
     open.scrollToLineOf(notes[0]);
     const [[left] = []] = open.extentOf(notes, 0);

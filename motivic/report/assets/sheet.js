@@ -113,10 +113,12 @@ class Sheet {
     });
   }
 
-  /** The first note of the line at the top of the window. */
-  noteInView() {
+  /** The `preferred` note if it is on the line at the top of the window, or else that line's first. */
+  noteInView(preferred) {
     const { top, bottom } = stage.getBoundingClientRect();
-    return this.linesIn(top + 2 * MARGIN, bottom).flatMap((line) => line.notes.find((n) => this.linesOf(n)[0] === line) ?? [])[0];
+    const lines = this.linesIn(top + 2 * MARGIN, bottom);
+    if (lines.length && this.linesOf(preferred).includes(lines[0])) return preferred;
+    return lines.flatMap((line) => line.notes.find((note) => this.linesOf(note)[0] === line) ?? [])[0];
   }
 
   scrollToLineOf(note) {

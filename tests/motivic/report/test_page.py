@@ -195,7 +195,7 @@ def test_a_live_page_draws_its_pieces_and_takes_new_motifs(opened, monkeypatch):
     page.evaluate("report.choose(report.find('M1', 1))")
     new = [rows(3, 3), rows(9, 9)]
     patterns = Patterns.from_lists([new], [Details(name="subject", colour="#aa0000")])
-    edited = make_view([Analysis(example(), patterns)], (), (), None)
+    edited = make_view([Analysis(example(), patterns)], (), ["Subject"], None)
     page.evaluate("(data) => report.setMotifs(data)", motif_data(edited))
     assert coloured(page) == dict.fromkeys(example().note_id[np.concatenate(new)], "rgb(170, 0, 0)")
     assert labels(page) == ["subject"] * 2
