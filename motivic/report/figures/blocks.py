@@ -21,6 +21,7 @@ INK = "#1a1a1a"
 GREY = "#555555"
 # The first is built into the PDF writer. All have about the same widths.
 FONTS = "'Libertinus Serif', Times, 'Times New Roman', serif"
+_X_HEIGHT = 0.43  # theirs, so that a browser makes a wider substitute smaller
 
 
 class Style(NamedTuple):
@@ -85,7 +86,8 @@ def lines(words: str, style: Style, colour: str = INK, width: int = WIDTH) -> li
     """A block for each line of some text, which is wrapped to ``width``."""
     start = (
         f'<text y="{style.size}" font-size="{style.size}" font-weight="{style.weight}" '
-        f'font-style="{style.slant}" font-family="{FONTS}" fill="{escape(colour)}">'
+        f'font-style="{style.slant}" font-family="{FONTS}" fill="{escape(colour)}" '
+        f'font-size-adjust="{_X_HEIGHT}">'
     )
     return [
         Block(round(1.27 * style.size), Markup(f"{start}{escape(line)}</text>"))
