@@ -90,7 +90,7 @@ def render(
         if value is not None and value not in known:
             raise ParameterError(f"unknown {name} {value!r}; choose from {', '.join(known)}")
     try:
-        view = make_view(analyses, names, _labels_of(motifs, analyses), bars)
+        view = make_view(analyses, names, motifs, bars)
         if extension in _WRITERS:
             return resolve_name(f"{__name__}.{_WRITERS[extension]}")(view)
         from motivic.report.figures.write import Printing, write_figure
@@ -101,17 +101,6 @@ def render(
         return write_figure(view, extension, Printing(figure, title, caption, paper))
     except EngravingError as error:
         raise OutputError(f"{score.name}: {error}; .html and .png draw a piano roll") from error
-
-
-def _labels_of(motifs: Sequence[str], analyses: Sequence["Analysis"]) -> list[str]:
-    """With each name replaced by the labels of the patterns that bear it."""
-    from scoreio.results import outline
-
-    named: dict[str, list[str]] = {}
-    for patterns in (each.patterns for each in analyses if motifs and each.patterns.details):
-        for label, details in zip(outline.labels(patterns), patterns.details, strict=True):
-            named.setdefault(details.name.casefold(), []).append(label)
-    return [label for each in motifs for label in named.get(each.casefold(), [each])]
 
 
 def notebook_view(analysis: "Analysis") -> str:
