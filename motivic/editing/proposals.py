@@ -2,24 +2,30 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
+from itertools import compress
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.special import logit
 
 from motivic.editing.draft import Notes
-from rpd.melody.closeness import closeness
+from rpd.melody.closeness import BEST_VARIED, closeness
 from rpd.search.matches import Scorers, beliefs, find_matches
 from rpd.search.query import Query
 from rpd.search.texture import Texture
-from scoreio.arrays import Features, Mask, offsets_of
+from scoreio.arrays import Ints, Mask, offsets_of
 from scoreio.patterns import Status
 from scoreio.score import Score
 
-_FROM_EACH_SEARCH = 100
 _MOST_SEARCHES = 4
-_MOST_EXAMPLES = 24
-_UNFOUND = -7.0
-_WEIGHTS = {"prototype": 1.0}
+_MOST_CANDIDATES = 60
+_MOST_EXAMPLES = 40
+_NEARBY_BARS = 4
+
+# What is added to the search's log odds: for closeness to an occurrence, for closeness to one that
+# is nearby, and for being a strict copy of a rejected passage. They are rounded from a logistic fit
+# on pieces of BPS-Motif's folds 0 and 1.
+_CLOSE, _CLOSE_AND_NEARBY, _AS_REJECTED = 2.5, 6.0, -3.0
 
 
 class Proposer:
@@ -33,9 +39,7 @@ class Proposer:
         """What `find` lists for these notes, besides themselves."""
         found = find_matches(self._texture, Query(self._score, np.array(notes)), self._scorers)
         passages = [tuple(match.rows.tolist()) for match in found]
-        return [
-            x for x, same in zip(passages, repeats_any(passages, [notes]), strict=True) if not same
-        ]
+        return [*compress(passages, ~repeats_any(passages, [notes]))]
 
     def proposals(
         self,
@@ -45,71 +49,48 @@ class Proposer:
         elsewhere: Sequence[Notes],
     ) -> list[Notes]:
         """The likeliest first. None repeats a passage that is given, or an earlier proposal."""
-        passages, features = self.features(prototype, occurrences, rejected)
-        if not passages:
-            return []
-        merit = sum(weight * features[name] for name, weight in _WEIGHTS.items())
-        ranked = [passages[at] for at in np.argsort(-merit, kind="stable")]
-        is_repeat = np.tril(_overlaps(ranked, ranked), -1).any(axis=1)
-        is_repeat |= _overlaps(ranked, elsewhere, np.maximum).any(axis=1)
-        return [notes for notes, repeats in zip(ranked, is_repeat, strict=True) if not repeats]
-
-    def features(
-        self, prototype: Notes, occurrences: Mapping[Notes, Status], rejected: Collection[Notes]
-    ) -> tuple[list[Notes], Features]:
-        score = self._score
-        taken = [prototype, *(x for x, status in occurrences.items() if status != "found")]
-        shapes = {}
-        for notes in taken:
+        shapes: dict[bytes, Notes] = {}
+        for notes in (prototype, *(x for x, status in occurrences.items() if status != "found")):
             shapes.setdefault(self._shape(notes), notes)
-        searches = [self._search(notes) for notes in _spread([*shapes.values()], _MOST_SEARCHES)]
-        passages = list(dict.fromkeys(notes for search in searches for notes in search))
+        belief: dict[Notes, float] = {}
+        for example in _spread([*shapes.values()], _MOST_SEARCHES):
+            for notes, chance in self._search(example):
+                belief[notes] = max(chance, belief.get(notes, 0))
+        passages = sorted(belief, key=belief.__getitem__, reverse=True)
         is_known = repeats_any(passages, [*occurrences, *rejected])
-        passages = [notes for notes, known in zip(passages, is_known, strict=True) if not known]
-        if not passages:
-            return [], {}
+        is_known |= _overlaps(passages, elsewhere, np.maximum).any(axis=1)
+        if not (passages := [*compress(passages, ~is_known)][:_MOST_CANDIDATES]):
+            return []
+        merit = logit(np.clip([belief[notes] for notes in passages], 0.001, 0.99))
+        near, bars_apart = self._compared(passages, [*occurrences])
+        merit += _CLOSE * near.max(axis=0)
+        merit += _CLOSE_AND_NEARBY * (near * np.exp(-bars_apart / _NEARBY_BARS)).max(axis=0)
+        if rejected:
+            near, _ = self._compared(passages, [*rejected])
+            merit += _AS_REJECTED * (near > BEST_VARIED).any(axis=0)
+        ranked = [passages[at] for at in np.argsort(-merit, kind="stable")]
+        return [*compress(ranked, ~np.tril(_overlaps(ranked, ranked), -1).any(axis=1))]
+
+    def _compared(self, passages: list[Notes], examples: list[Notes]) -> tuple[np.ndarray, Ints]:
+        """Closeness and distance in bars, with a row for each example."""
+        score, examples = self._score, _spread(examples, _MOST_EXAMPLES)
         rows, offsets = np.concatenate(passages), offsets_of([*map(len, passages)])
-        logits = np.array(
-            [[search.get(notes, _UNFOUND) for notes in passages] for search in searches]
+        near = np.array([closeness(score, np.array(notes), rows, offsets) for notes in examples])
+        ours, theirs = (
+            score.bars.index_at(score.onset[[notes[0] for notes in each]])
+            for each in (passages, examples)
         )
-        place = score.onset - score.bars.start[score.bars.index_at(score.onset)]
-        first = rows[offsets[:-1]]
-        out = {"prototype": logits[0], "best": logits.max(axis=0), "mean": logits.mean(axis=0)}
-        out["others"] = logits[1:].max(axis=0, initial=_UNFOUND) if len(logits) > 1 else logits[0]
-        found = [x for x, status in occurrences.items() if status == "found"]
-        for name, examples in ("taken", taken), ("found", found), ("left", list(rejected)):
-            examples = _spread(examples, _MOST_EXAMPLES)
-            near = np.array(
-                [closeness(score, np.array(x), rows, offsets) for x in examples]
-            ).reshape(-1, len(passages))
-            starts = np.array([x[0] for x in examples], int)[:, None]
-            same = place[starts] == place[first]
-            staff = score.staff[starts] == score.staff[first]
-            bars = np.abs(
-                score.bars.index_at(score.onset[starts]) - score.bars.index_at(score.onset[first])
-            )
-            out[name] = near.max(axis=0, initial=0.3)
-            out[name + " strict"] = (near > 0.9).any(axis=0) * 1.0
-            out[name + " placed"] = (near * same).max(axis=0, initial=0.3)
-            out[name + " placed staff"] = (near * same * staff).max(axis=0, initial=0.3)
-            out[name + " sum"] = np.log1p((near**4 * (0.3 + 0.7 * same)).sum(axis=0))
-            out[name + " nearby"] = (near * np.exp(-bars / 4)).max(axis=0, initial=0)
-        return passages, out
+        return near, np.abs(ours - theirs[:, None])
 
     def _shape(self, notes: Notes) -> bytes:
         rows = list(notes)
         return np.diff([self._score.onset[rows], self._score.morphetic[rows]]).tobytes()
 
-    def _search_afresh(self, notes: Notes) -> dict[Notes, float]:
-        """The log odds of the likeliest passages."""
+    def _search_afresh(self, notes: Notes) -> list[tuple[Notes, float]]:
         if len(notes) < 2:
-            return {}
+            return []
         found = beliefs(self._texture, Query(self._score, np.array(notes)), self._scorers)
-        best = sorted(found, key=lambda each: -each[1])[: _FROM_EACH_SEARCH * 4]
-        return {
-            tuple(rows.tolist()): max(float(np.log((x + 1e-9) / (1.01 - x))), _UNFOUND)
-            for rows, x in best
-        }
+        return [(tuple(rows.tolist()), chance) for rows, chance in found]
 
 
 def repeats_any(passages: Sequence[Notes], others: Sequence[Notes]) -> Mask:

@@ -1,0 +1,94 @@
+"""How soon the workbench answers in Chromium: ``python -m benchmarks.workbench [SCORE...]``.
+
+Times are elapsed, from the request or key until the next frame with the answer. "Ready" includes
+reading the score and the saved result; discovery is not timed. Without a score, it takes a table
+of 4,500 notes from BPS-Motif.
+"""
+
+import shutil
+import sys
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+import numpy as np
+from playwright.sync_api import Page, sync_playwright
+
+import motivic
+from benchmarks.commands import USUAL_NOTES, write_sonatas
+from benchmarks.timing import loop_seconds
+from motivic.workbench.bench import Workbench
+from motivic.workbench.server import listen, server_for
+
+EDITS = ["y", "x", "Control+z", "4", "Control+z", "t", "Shift+ArrowDown", "d", "Control+z"]
+
+_KEY_TO_FRAME = """() => void addEventListener("keydown", (event) => {
+  window.answered = new Promise((resolve) => {
+    const elapsed = () => resolve(performance.now() - event.timeStamp);
+    const frame = () => requestAnimationFrame(() => setTimeout(elapsed));
+    const observer = new MutationObserver(() => document.body.dataset.busy === "false" && frame());
+    observer.observe(document.body, { attributes: true });
+  });
+}, { capture: true, once: true })"""
+
+_SCROLL = """async () => {
+  const frames = [];
+  for (let count = 0; count < 300; count++) {
+    report.scroller.scrollBy(0, 40);
+    frames.push(await new Promise(requestAnimationFrame));
+  }
+  return frames.slice(1).map((time, at) => time - frames[at]);
+}"""
+
+
+def key_seconds(page: Page, key: str) -> float:
+    page.evaluate(_KEY_TO_FRAME)
+    page.keyboard.press(key)
+    return page.evaluate("window.answered") / 1000
+
+
+def measure(page: Page, path: Path, result: Path) -> str:
+    warm = motivic.edit(path, result)
+    warm.find_more(warm.result[0])
+    start = time.perf_counter()
+    editor = motivic.edit(path, result)
+    with listen(0) as listener:
+        server, address = server_for(Workbench(editor), listener)
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        page.goto(address)
+        page.wait_for_selector("body[data-busy=false] .score .note")
+        ready = time.perf_counter() - start
+        page.wait_for_load_state("networkidle")
+        page.keyboard.press("ArrowDown")
+        edits = [key_seconds(page, key) for key in EDITS]
+        more = [key_seconds(page, key) for key in "fyny"]
+        page.keyboard.press("Escape")
+        frames = page.evaluate(_SCROLL)
+        server.shutdown()
+
+    def spread(seconds: list[float]) -> str:
+        middle, worst = np.percentile(seconds, [50, 100]) / loop_seconds()
+        return f"median {middle:.2f} L, worst {worst:.2f} L"
+
+    return (
+        f"{path.name}, {len(editor.score):,} notes: ready {ready / loop_seconds():.1f} L; "
+        f"edit {spread(edits)}; find more {spread(more)}; scrolling frames "
+        f"median {np.median(frames):.0f} ms, 95% under {np.percentile(frames, 95):.0f} ms"
+    )
+
+
+def main() -> None:
+    print(f"L = {loop_seconds():.2f} s")
+    with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
+        folder = Path(name)
+        paths = [*map(Path, sys.argv[1:])] or [write_sonatas(folder / "sonatas.csv", USUAL_NOTES)]
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        for number, path in enumerate(paths):
+            with browser.new_page(viewport={"width": 1366, "height": 700}) as page:
+                page.set_default_timeout(0)
+                print(measure(page, path, folder / f"{number}.json"), flush=True)
+
+
+if __name__ == "__main__":
+    main()
