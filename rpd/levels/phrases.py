@@ -22,6 +22,9 @@ _VOTING_NOTES, _NEAREST = 40, np.r_[-6:0, 1:7]
 _LIKENESSES = np.array([0.5, 0.64])
 _DISPLACED_NOTE = 0.6
 
+# A return may overlap another if it enters after a rest in another staff, and is this alike.
+_STRETTO = 0.7
+
 
 @dataclass(frozen=True, eq=False)
 class Openings:
@@ -95,11 +98,15 @@ def find_phrases(texture: Texture) -> Phrases:
     bars, each = last_bar + 1, np.arange(len(opening))
     likeness = openings.likeness(opening, 0 * bars, bars)
     # Of returns that overlap, the likest stands.
-    lag, length = openings.lag[opening], 0.9 * (bars * openings.bar_length[opening])[:, None]
+    lag = openings.lag[opening] / openings.bar_length[opening, None]
+    lines, first = openings.lines, openings.border[opening, :, 1]
+    staff = lines.line.take(first, mode="clip")
+    enters = (lines.is_last | (lines.gap > lines.duration))[first - 1] & (likeness >= _STRETTO)
     stands = np.ones(likeness.shape, bool)
     for best in np.argsort(-likeness, axis=1, kind="stable").T:
         stood = stands[each, best]
-        stands &= (np.abs(lag - lag[each, best, None]) >= length) | ~stood[:, None]
+        least = np.where(enters & (staff != staff[each, best, None]), 0.2, 0.9 * bars[:, None])
+        stands &= (np.abs(lag - lag[each, best, None]) >= least) | ~stood[:, None]
         stands[each, best] = stood
     has = stands & (likeness >= _LIKENESSES[:, None, None])
     counts = has.sum(axis=2)

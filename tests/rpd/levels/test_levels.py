@@ -166,3 +166,8 @@ def test_the_first_inventions_subject_is_found_with_its_inversions(shared):
     bars = score.bars.number[score.bars.index_at([score.onset[rows[0]] for rows in themes[0]])]
     is_inverted = [each.comparison.inverted for each in Motifs(score, themes)[0].occurrences]
     assert bars[is_inverted][:4].tolist() == [3, 3, 4, 4]
+
+
+def test_the_fifth_symphonys_first_theme_opens_it(shared):
+    score = load_score(shared / "scores" / "musicxml" / "beethoven_symphony5_1_piano.mxl")
+    assert score.onset[levels_of(score, ["theme"])[0][0][0]] == score.onset[0]
