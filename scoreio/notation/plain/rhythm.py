@@ -27,10 +27,10 @@ VALUES = {
 
 
 class Grid(NamedTuple):
-    """``count`` steps stand in the time of ``usual``."""
+    """``actual`` steps stand in the time of ``usual``."""
 
     step: int
-    count: int = 1
+    actual: int = 1
     usual: int = 1
 
 
@@ -119,7 +119,7 @@ class Rhythm:
             _, count, usual = self.grids[beat]
             last = beat + 1
             if count == 1 and start == edges[beat]:
-                while edges[last] < end and self.grids[last].count == 1:
+                while edges[last] < end and self.grids[last].actual == 1:
                     last += 1
             stop = min(end, edges[last])
             # A value that outlasts its beat ends with the note, or on a later beat.

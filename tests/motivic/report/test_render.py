@@ -112,7 +112,7 @@ def test_of_100_000_patterns_the_first_are_shown_and_it_says_so():
         np.arange(0, 2 * count + 1, 2),
     )
     page = render([Analysis(TABLE, many)], ".html").decode()
-    assert page.count('<button class="card"') == 36
+    assert page.count('"exampleKey":') == 36
     assert "Showing the first 36 of 100,000 patterns" in page
     view = make_view([Analysis(TABLE, many)], (), ["M99999"], None)
     assert [shown.label for shown in view.panels[0].patterns] == ["M99999"]
