@@ -1,4 +1,7 @@
+import json
+
 import pytest
+from lxml import html
 
 from motivic.result import Result
 from tests.motivic.command_line import output_of, refusal_of
@@ -16,11 +19,9 @@ def saved(tmp_path):
 def test_a_result_and_an_annotation_are_drawn_together(saved, tmp_path):
     page = tmp_path / "both.html"
     output_of("show", EXAMPLE, *saved, "--motifs", "M2,T1", "--bars", "1-8", "-o", page)
-    text = page.read_text(encoding="utf-8")
-    cards = [card.split('"')[1:4:2] for card in text.split('<button class="card"')[1:]]
-    assert cards == [["0", "M2"], ["0", "T1"], ["1", "M2"]]
-    assert "ours.json" in text
-    assert "truth.txt" in text
+    panels = json.loads(html.parse(page).xpath("string(//script[@class='data'])"))["panels"]
+    drawn = {panel["name"]: [each["label"] for each in panel["patterns"]] for panel in panels}
+    assert drawn == {"ours.json": ["M2", "T1"], "truth.txt": ["M2"]}
 
 
 def test_refusals_leave_no_file(saved, tmp_path):
