@@ -13,7 +13,7 @@ from rpd.melody.closeness import BEST_VARIED, closeness
 from rpd.search.matches import Scorers, beliefs, find_matches
 from rpd.search.query import Query
 from rpd.search.texture import Texture
-from scoreio.arrays import Ints, Mask, offsets_of
+from scoreio.arrays import Mask, offsets_of
 from scoreio.patterns import Status
 from scoreio.score import Score
 
@@ -22,10 +22,12 @@ _MOST_CANDIDATES = 60
 _MOST_EXAMPLES = 40
 _NEARBY_BARS = 4
 
-# What is added to the search's log odds: for closeness to an occurrence, for closeness to one that
-# is nearby, and for being a strict copy of a rejected passage. They are rounded from a logistic fit
-# on pieces of BPS-Motif's folds 0 and 1.
-_CLOSE, _CLOSE_AND_NEARBY, _AS_REJECTED = 2.5, 6.0, -3.0
+_UNRELATED = 0.3  # the closeness of unrelated passages
+
+# From a logistic fit on pieces of BPS-Motif's folds 0 and 1. The weights of the search's log odds;
+# of how many occurrences a passage is like; of its closeness to a nearby one; and of its closeness
+# to a rejected passage at the same place in the bar.
+_BELIEVED, _IN_COMPANY, _NEARBY, _AS_REJECTED = 0.67, 0.92, 2.4, -3.9
 
 
 class Proposer:
@@ -61,26 +63,26 @@ class Proposer:
         is_known |= _overlaps(passages, elsewhere, np.maximum).any(axis=1)
         if not (passages := [*compress(passages, ~is_known)][:_MOST_CANDIDATES]):
             return []
-        merit = logit(np.clip([belief[notes] for notes in passages], 0.001, 0.99))
-        near, bars_apart = self._compared(passages, [*occurrences])
-        merit += _CLOSE * near.max(axis=0)
-        merit += _CLOSE_AND_NEARBY * (near * np.exp(-bars_apart / _NEARBY_BARS)).max(axis=0)
+        merit = _BELIEVED * logit(np.clip([belief[notes] for notes in passages], 0.001, 0.99))
+        near, bars_apart, is_placed_alike = self._compared(passages, [*occurrences])
+        merit += _IN_COMPANY * np.log1p((near**4 * np.where(is_placed_alike, 1, 0.3)).sum(axis=0))
+        merit += _NEARBY * (near * np.exp(-bars_apart / _NEARBY_BARS)).max(axis=0)
         if rejected:
-            near, _ = self._compared(passages, [*rejected])
-            merit += _AS_REJECTED * (near > BEST_VARIED).any(axis=0)
+            near, _, is_placed_alike = self._compared(passages, [*rejected])
+            merit += _AS_REJECTED * (near * is_placed_alike).max(axis=0, initial=_UNRELATED)
         ranked = [passages[at] for at in np.argsort(-merit, kind="stable")]
         return [*compress(ranked, ~np.tril(_overlaps(ranked, ranked), -1).any(axis=1))]
 
-    def _compared(self, passages: list[Notes], examples: list[Notes]) -> tuple[np.ndarray, Ints]:
-        """Closeness and distance in bars, with a row for each example."""
+    def _compared(self, passages: list[Notes], examples: list[Notes]) -> tuple[np.ndarray, ...]:
+        """For each example a row: closeness, bars apart, and whether they start on one beat."""
         score, examples = self._score, _spread(examples, _MOST_EXAMPLES)
         rows, offsets = np.concatenate(passages), offsets_of([*map(len, passages)])
         near = np.array([closeness(score, np.array(notes), rows, offsets) for notes in examples])
-        ours, theirs = (
-            score.bars.index_at(score.onset[[notes[0] for notes in each]])
-            for each in (passages, examples)
+        onsets = (score.onset[[notes[0] for notes in each]] for each in (passages, examples))
+        (our_bar, our_place), (their_bar, their_place) = (
+            (bar := score.bars.index_at(onset), onset - score.bars.start[bar]) for onset in onsets
         )
-        return near, np.abs(ours - theirs[:, None])
+        return near, np.abs(our_bar - their_bar[:, None]), our_place == their_place[:, None]
 
     def _shape(self, notes: Notes) -> bytes:
         rows = list(notes)

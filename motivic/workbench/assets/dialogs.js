@@ -54,8 +54,8 @@ function askMotif(heading, except, likeliest) {
 }
 
 const COLOURS = {
-  blue: "#0072b2", vermilion: "#d55e00", green: "#009e73", purple: "#aa4499", amber: "#e69f00",
-  indigo: "#332288", sky: "#3aa5dc", wine: "#882255", red: "#cc2233", olive: "#77771a",
+  blue: "#0072b2", vermilion: "#d55e00", green: "#009e73", purple: "#aa4499", amber: "#b07a00",
+  indigo: "#332288", sky: "#2e93c9", wine: "#882255", red: "#cc2233", olive: "#77771a",
 };
 
 async function askColour(pattern) {
