@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from scipy.special import logit
 
 from motivic.editing.draft import Notes
-from rpd.melody.closeness import BEST_VARIED, closeness
+from rpd.melody.closeness import closeness
 from rpd.search.matches import Scorers, beliefs, find_matches
 from rpd.search.query import Query
 from rpd.search.texture import Texture

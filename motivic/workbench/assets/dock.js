@@ -53,7 +53,7 @@ const dock = {
       ],
       finding: [
         row(dock.question),
-        row(button("take"), button("leave"), button("hear"), button("finish"), quiet("Each answer improves the next proposal.")),
+        row(button("take"), button("leave"), button("hear"), button("finish"), quiet("The proposals learn from your answers.")),
       ],
     };
     const news = make("div", { className: "news" }, dock.message, dock.alike, dock.saving, joined("undo", "redo"));
@@ -95,7 +95,8 @@ const dock = {
     const [asked, proposal] = [finding.label && report.find(finding.label)?.pattern, finding.proposal];
     if (!asked || !proposal) return dock.question.replaceChildren("Searching…");
     const how = `${proposal.place}: ${proposal.relation} (closeness ${proposal.closeness.toFixed(2)})`;
-    dock.question.replaceChildren(make("b", {}, "Is the shaded passage ", chip(asked), asked.name && ` ${asked.name}`, "? "), how);
+    dock.question.title = how;
+    dock.question.replaceChildren(make("b", {}, "Are the pink notes an occurrence of ", chip(asked), asked.name && ` ${asked.name}`, "? "), how);
   },
 
   // A motif that has just been made is chosen, and waits for its name.
