@@ -218,7 +218,7 @@ def _panel(
 def _summary(analysis: Analysis) -> str:
     settings = analysis.settings
     if "query" in settings:
-        matches = len(analysis.patterns[0]) if len(analysis.patterns) else 0
+        matches = sum(map(len, analysis.patterns))
         return f"{counted(matches, 'occurrence')} of {settings['query']}"
     how = [
         f"{name}: {value}"

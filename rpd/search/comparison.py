@@ -35,9 +35,8 @@ class Comparison:
         return notes % size, notes.searchsorted(size * np.arange(len(chosen) + 1))
 
     def closeness(self, chosen: Ints) -> np.ndarray:
-        query, passages = self.query, self.passages(chosen)
-        options = {"source": query.score, "timed": query.timed}
-        return closeness(self.texture.score, query.rows, *passages, **options)
+        query, score, (rows, offsets) = self.query, self.texture.score, self.passages(chosen)
+        return closeness(score, query.rows, rows, offsets, source=query.score, timed=query.timed)
 
     @cached_property
     def grade(self) -> np.ndarray:
