@@ -59,6 +59,40 @@ def occurrences(patterns: Iterable[list[np.ndarray]]) -> set[bytes]:
     return {rows.tobytes() for pattern in patterns for rows in pattern}
 
 
+def changed(score: Score) -> dict[str, Score]:
+    """Without its first bar, and with a new staff that doubles the first."""
+    written, copied = score.written, np.flatnonzero(score.written.staff == 0)
+    note = np.concatenate((np.arange(len(written.row)), copied))
+    row, is_copy = written.row[note], np.arange(len(note)) >= len(written.row)
+
+    def doubled(octaves: int) -> Score:
+        return make_score(
+            score.onset[row],
+            written.duration[note],
+            score.pitch[row] + 12 * octaves * is_copy,
+            score.ticks_per_crotchet,
+            morphetic=score.morphetic[row] + 7 * octaves * is_copy,
+            staff=np.where(is_copy, len(score.staff_names), written.staff[note]),
+            voice=written.voice[note],
+            bars=score.bars,
+        )
+
+    bar = score.bars.index_at(score.onset)
+    return {
+        "motifs, doubled in unison": doubled(0),
+        "motifs, doubled at the octave": doubled(1),
+        "motifs, first bar cut": score.select(bar > bar[0]),
+    }
+
+
+def motifs_kept(score: Score, found: PatternSet, other: Score, fold: int | None) -> float:
+    """The share of the motifs that have half their notes in one motif of the other score."""
+    row = score.rows_at(other.onset, other.pitch)
+    theirs = [row[np.concatenate(motif)] for motif in discovered(other, fold)]
+    shares = [[np.isin(np.concatenate(motif), x).mean() for x in theirs] for motif in found]
+    return float(np.mean(np.max(shares, axis=1) >= 0.5))
+
+
 def steadiness(piece: Piece, found: PatternSet) -> dict[str, float]:
     """The share of occurrences that stay when the piece is moved, as given and as bare notes."""
     score, silence = piece.score, 3 * piece.score.bars.length[0]
@@ -76,6 +110,7 @@ def steadiness(piece: Piece, found: PatternSet) -> dict[str, float]:
         discovered(bare(), piece.fold),
     )
     return {
+        **{name: motifs_kept(score, found, x, piece.fold) for name, x in changed(score).items()},
         "transposed": kept(
             found, replace(score, pitch=score.pitch + 5, morphetic=score.morphetic + 3)
         ),
@@ -104,9 +139,9 @@ def main() -> None:
     print("F1: establishment, occurrence, three-layer")
     for name, rows in scores.items():
         print(f"  {name}: {np.mean(rows, axis=0).round(3)}")
-    print("Share, least and greatest over pieces")
+    print("Share, least, mean and greatest over pieces")
     for name, values in shares.items():
-        print(f"  {name}: {min(values):.3f} to {max(values):.3f}")
+        print(f"  {name}: {min(values):.3f}, {np.mean(values):.3f}, {max(values):.3f}")
 
 
 if __name__ == "__main__":

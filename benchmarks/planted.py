@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from pipelines.training.themes.counterpoint import BAR, Draft, Layout, fugue
+from pipelines.training.themes.counterpoint import BAR, Counterpoint, Layout, fugue
 from scoreio.score import Score
 
-__all__ = ["BAR", "Draft", "Layout", "fugue", "sonata"]
+__all__ = ["BAR", "Counterpoint", "Layout", "fugue", "sonata"]
 
 
 def sonata(
@@ -13,7 +13,7 @@ def sonata(
 ) -> tuple[Score, dict[str, list[np.ndarray]]]:
     """Two groups over broken chords, each opening with a theme; the second returns transposed."""
     rng = np.random.default_rng(seed)
-    draft = Draft(rng, (68, 53))
+    draft = Counterpoint(rng, (68, 53))
     themes = {name: [*draft.tune(3 * BAR + 8), (3 * BAR + 8, 4, 0)] for name in ("first", "second")}
     sequels = {name: draft.tune(8 * BAR - 4) for name in themes}
     roots = {name: rng.integers(-2, 3, 16).tolist() for name in themes}

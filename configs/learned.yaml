@@ -1,4 +1,4 @@
-# The line model and the learned method's judges: one panel for new scores, and one for each fold.
+# The learned method on BPS-Motif alone: one ensemble for new scores, and one for each fold.
 version: 1
 procedure: learned
 out: runs/learned

@@ -6,7 +6,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from mnid.line.ensemble import LineFilter, LineOutput, of_rows
+from mnid.line.ensemble import LineFilter, of_rows
 from mnid.network import joint_provenance
 from mnid.protocol import NoteFilter, Provenance
 from mnid.resources import fold_path, shipped
@@ -14,14 +14,18 @@ from pipelines.discovery import checked_probabilities
 from pipelines.execution.blas import one_blas_thread
 from pipelines.registry import make_filter
 from rpd.learned.evidence import follow_lines
-from rpd.learned.inner_voices import PlainMotif, with_inner_voices
-from rpd.learned.ranked import confident, covered
+from rpd.learned.ranked import confident, covered, led_by
 from rpd.learned.steps import rank_motifs
 from rpd.levels import ThemeScorers, discover_levels
+from rpd.levels.subject import find_subject
 from rpd.melody.copies import without_doublings
+from rpd.melody.found import as_patterns
+from rpd.melody.inner_voices import with_inner_voices
+from rpd.search.texture import Texture
 from scoreio.arrays import Floats
 from scoreio.errors import LimitError
 from scoreio.networks.checkpoint import read_checkpoint
+from scoreio.parts import split_into_parts
 from scoreio.patterns import Level, Patterns, PatternSet
 from scoreio.score import Score
 
@@ -81,55 +85,40 @@ class LearnedMethod:
                 f"{score.name}: the learned method takes at most {MOST_NOTES:,} notes; "
                 "choose a part of the score with --bars or --parts"
             )
-        parts, probability = [], None
+        found, probability = [], None
         if "motif" in levels:
             motifs, probability = self._motifs(score, note_filter)
-            parts.append(motifs)
+            found.append(motifs)
         if set(levels) - {"motif"}:
-            parts.append(
-                _completed(score, discover_levels(score, levels, self.theme_model.scorers))
-            )
-        details = [each for part in parts for each in part.details]
-        return without_doublings(score, Patterns.from_lists(chain(*parts), details)), probability
+            found.append(discover_levels(score, levels, self.theme_model.scorers))
+        patterns = Patterns.from_lists(chain(*found), [x for each in found for x in each.details])
+        return without_doublings(score, patterns), probability
 
-    def _motifs(self, score: Score, note_filter: NoteFilter | None) -> tuple[Patterns, Floats]:
+    def _motifs(
+        self, score: Score, note_filter: NoteFilter | None
+    ) -> tuple[Patterns, Floats | None]:
         model = self.model_for(note_filter)
-        # 1. The line networks say which notes lie in, start and end an occurrence.
-        output = model.read(score)
-        probability = of_rows(score, output.probability[:, 0])
+        # Each voice is followed by itself, and a part that only doubles another is left out.
+        parts = split_into_parts(score)
+        # The line networks say which notes lie in, start and end an occurrence.
+        output = model.read(parts.score)
+        probability = None
         if note_filter is not model:
-            probability, output = _under_filter(note_filter, score, output)
-        # 2. Four scorers choose passages, group them, seek their returns and rank the groups.
-        ranked = rank_motifs(follow_lines(score, *output), model.scorers)
+            if note_filter is not None:
+                probability = checked_probabilities(note_filter, score)
+            inside = np.ones(len(score), np.float32) if probability is None else probability
+            output = output.with_membership(inside[parts.is_kept][parts.score.written.row])
+        # Steps 1 to 4: scorers choose passages, group them, seek their returns and rank the groups.
+        ranked = rank_motifs(follow_lines(parts.score, *output), model.scorers)
+        # In a fugue or an invention, the subject leads.
+        ranked = led_by(
+            find_subject(Texture(parts.score)) if note_filter is model else None, ranked
+        )
+        # The motifs to be shown gain their statements in inner voices.
         usual = confident(ranked, model.least_confidence)
-        taken = covered(usual, len(score))
+        taken = covered(usual, len(parts.score))
+        shown = with_inner_voices(parts.score, ranked[: self.top] if self.top else usual, taken)
         if note_filter is model:
-            probability += _BLEND * (taken - probability)
-        # 3. The motifs to be shown gain their statements in inner voices.
-        shown = [
-            PlainMotif(motif.occurrences.rows(), motif.prototype, motif.confidence)
-            for motif in (ranked[: self.top] if self.top else usual)
-        ]
-        return with_inner_voices(score, shown, taken), probability
-
-
-def _completed(score: Score, patterns: Patterns) -> Patterns:
-    """Themes and sections with the strict copies of their distinctive prototypes."""
-    plain = [
-        PlainMotif(occurrences, details.prototype, details.confidence or 0, details.level)
-        for occurrences, details in zip(patterns, patterns.details, strict=True)
-    ]
-    return with_inner_voices(score, plain, np.ones(len(score), bool))
-
-
-def _under_filter(
-    note_filter: NoteFilter | None, score: Score, output: LineOutput
-) -> tuple[Floats, LineOutput]:
-    """Another filter's motif notes, with the line model's odds that one is first or last."""
-    probability = np.ones(len(score), np.float32)
-    if note_filter is not None:
-        probability = checked_probabilities(note_filter, score)
-    # The scorers have never met certainty.
-    inside = probability[score.written.row].clip(0.01, 0.9)[:, None]
-    given_inside = (output.probability / (output.probability[:, :1] + 1e-6)).clip(max=1)
-    return probability, output._replace(probability=inside * given_inside)
+            own = of_rows(parts.score, output.probability[:, 0])
+            probability = parts.restored(own + _BLEND * (taken - own))
+        return as_patterns(shown).renumbered(np.flatnonzero(parts.is_kept)), probability

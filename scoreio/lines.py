@@ -22,6 +22,8 @@ _INVERSE_BASE = pow(_BASE, -1, 2**64)
 
 # A note is a copy of another if so many notes before or after it are the same too.
 _COPY_CONTEXT = 24
+# Lines double each other where they make so many moves together.
+_DOUBLED_MOVES = 2
 
 
 def steps_of(semitones: Ints) -> Ints:
@@ -33,6 +35,12 @@ def steps_of(semitones: Ints) -> Ints:
 def classes_of(keys: np.ndarray) -> Ints:
     """Numbers from 0, equal where the keys are."""
     return np.unique(keys, return_inverse=True)[1]
+
+
+def class_sizes(keys: np.ndarray) -> Ints:
+    """For each key, how many are equal to it."""
+    classes = classes_of(keys)
+    return np.bincount(classes)[classes]
 
 
 def row_hashes(*columns: np.ndarray) -> Keys:
@@ -109,16 +117,35 @@ class Lines:
         return float(np.exp(np.log(np.minimum(self.gap, 2 * self.bar_length)).mean()))
 
     @cached_property
+    def moment(self) -> Ints:
+        """Equal for notes of one pitch class that start together."""
+        return classes_of(12 * self.onset + self.pitch % 12)
+
+    @cached_property
+    def doubling(self) -> Ints:
+        """Equal for the notes that several lines play together, in unison or in octaves."""
+        here, is_doubled = np.arange(len(self)), np.zeros(len(self), bool)
+        for before in range(_DOUBLED_MOVES + 1):
+            moves = self.keys("figure", here - before, here - before + _DOUBLED_MOVES)
+            is_doubled |= class_sizes(row_hashes(self.moment, moves)) > 1
+        return classes_of(np.where(is_doubled, self.moment, len(self) + here))
+
+    @cached_property
+    def doublers(self) -> Ints:
+        """How many lines play each note, its own included."""
+        return np.bincount(self.doubling)[self.doubling]
+
+    @cached_property
     def repeat_weight(self) -> Floats:
-        """1 over the number of times that each note's passage is played note for note.
+        """1 over the number of times that each note's passage is played note for note, or doubled.
 
         Counts weighted by it are about the same whether or not repeats are written out.
         """
         here = np.arange(len(self))
         sides = (here - _COPY_CONTEXT, here), (here, here + _COPY_CONTEXT)
-        classes = [classes_of(self.keys("literal", *side)) for side in sides]
-        copies = np.maximum(*(np.bincount(side)[side] for side in classes))
-        return (1 / np.minimum(copies, 4)).astype(np.float32)
+        literal = [self.keys("literal", *side) for side in sides]
+        copies = [class_sizes(x) / class_sizes(row_hashes(x, self.onset)) for x in literal]
+        return (1 / np.maximum(*copies).clip(max=4) / self.doublers).astype(np.float32)
 
     def keys(self, aspect: Aspect, first: Ints, last: Ints) -> Keys:
         """A hash of each stretch of notes, equal for stretches that agree in ``aspect``.

@@ -58,14 +58,17 @@ def top_lines(score: Score, *, by_staff: bool) -> Lines:
     return Lines(score, top, group[top])
 
 
-def on_top(group: Ints, onset: Ints, duration: Ints, pitch: Ints) -> Mask:
-    """Which notes are in the top line of their group. They are in order of group, onset, pitch."""
-    return _on_top(_Notes(group, onset, duration, pitch))
+def on_top(group: Ints, onset: Ints, duration: Ints, pitch: Ints, legato: float = _LEGATO) -> Mask:
+    """Which notes are in the top line of their group. They are in order of group, onset, pitch.
+
+    The last ``legato`` of a note's length hides no lower note.
+    """
+    return _on_top(_Notes(group, onset, duration, pitch), float(legato))
 
 
 @inner
-def _is_held(notes: _Notes, note: int, time: int) -> bool:
-    return notes.onset[note] + notes.duration[note] - time > _LEGATO * notes.duration[note]
+def _is_held(notes: _Notes, note: int, time: int, legato: float) -> bool:
+    return notes.onset[note] + notes.duration[note] - time > legato * notes.duration[note]
 
 
 @inner
@@ -81,7 +84,7 @@ def _chord_end(notes: _Notes, first: int) -> int:
 
 
 @kernel
-def _on_top(notes: _Notes) -> Mask:
+def _on_top(notes: _Notes, legato: float) -> Mask:
     on_top = np.zeros(len(notes.onset), np.bool_)
     first, latest = 0, -1
     while first < len(on_top):
@@ -91,7 +94,7 @@ def _on_top(notes: _Notes) -> Mask:
             latest < 0
             or notes.group[latest] != notes.group[top]
             or notes.pitch[top] >= notes.pitch[latest]
-            or not _is_held(notes, latest, notes.onset[top])
+            or not _is_held(notes, latest, notes.onset[top], legato)
         ):
             on_top[top], latest = True, top
     return on_top
@@ -114,7 +117,8 @@ def _separate(notes: _Notes, crotchet: int) -> Ints:
         stop = min(_chord_end(notes, first), first + 256)
         count = 0
         for slot in range(256):
-            if last_at[slot] >= 0 and not _is_held(notes, last_at[slot], notes.onset[first]):
+            last = last_at[slot]
+            if last >= 0 and not _is_held(notes, last, notes.onset[first], _LEGATO):
                 voices[count], count = slot, count + 1
 
         for voice in range(count + 1):

@@ -104,7 +104,7 @@ class MaskedConvolution(nn.Module):
         return total
 
 
-class Block(nn.Module):
+class ConvolutionBlock(nn.Module):
     """A convolution between 1x1 layers, with a residual connection."""
 
     def __init__(self, model: CnnModel, column_width: int) -> None:
@@ -133,7 +133,7 @@ class Cnn(NoteNetwork):
     def __init__(self, model: CnnModel) -> None:
         super().__init__(model)
         self.embed = nn.Linear(CHANNELS, model.features)
-        self.blocks = nn.ModuleList(Block(model, width) for width in model.column_widths)
+        self.blocks = nn.ModuleList(ConvolutionBlock(model, width) for width in model.column_widths)
         self.head = nn.Sequential(nn.LayerNorm(model.features), nn.Linear(model.features, 1))
 
     def forward(self, onsets: Onsets) -> Tensor:

@@ -22,18 +22,20 @@ from scoreio.arrays import Floats
 from scoreio.errors import InputError
 from scoreio.networks.checkpoint import Checkpoint, Header, write_checkpoint
 from scoreio.networks.scorer import Scorer
+from scoreio.parts import split_into_parts
 from scoreio.score import Score
 
 KIND = "line"
 
 
 class EnsembleShape(Settings, frozen=True):
-    """A checkpoint's hyperparameters."""
+    """A checkpoint's hyperparameters. The last members may be ``without_scorers``."""
 
     network: LineShape
     members: Count
     scorers: list[str]
     least_confidence: Share
+    without_scorers: int = 0
 
 
 class Member(NamedTuple):
@@ -48,6 +50,12 @@ class LineOutput(NamedTuple):
 
     probability: Floats
     embedding: Floats
+
+    def with_membership(self, inside: Floats) -> "LineOutput":
+        """Another filter's motif notes, with the same odds that one of them is first or last."""
+        given_inside = (self.probability / (self.probability[:, :1] + 1e-6)).clip(max=1)
+        # The scorers have never met certainty.
+        return self._replace(probability=inside.clip(0.01, 0.9)[:, None] * given_inside)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +79,8 @@ class LineFilter:
             for member in range(shape.members):
                 network = blank(partial(LineNetwork, shape.network, inputs))
                 load_weights(network, checkpoint.part(f"{member}.network."), checkpoint.path)
-                scorers = {name: checkpoint.scorer(name, f"{member}.") for name in shape.scorers}
+                names = shape.scorers if member < shape.members - shape.without_scorers else ()
+                scorers = {name: checkpoint.scorer(name, f"{member}.") for name in names}
                 members.append(Member(network.to(place).eval(), scorers))
         return cls(
             members,
@@ -83,7 +92,8 @@ class LineFilter:
     def save(self, path: Path, seen: Mapping[str, str]) -> None:
         """Write one checkpoint of all the members."""
         network, scorers = self.members[0]
-        shape = EnsembleShape(network.shape, len(self.members), [*scorers], self.least_confidence)
+        count, bare = len(self.members), sum(not each.scorers for each in self.members)
+        shape = EnsembleShape(network.shape, count, [*scorers], self.least_confidence, bare)
         inputs = network.inputs | {name: list(each.inputs) for name, each in scorers.items()}
         arrays = {}
         for index, (network, scorers) in enumerate(self.members):
@@ -96,14 +106,15 @@ class LineFilter:
     @cached_property
     def scorers(self) -> dict[str, Scorer]:
         """For each step of the search, the mean of the members' scorers."""
-        names = self.members[0].scorers
-        return {name: Scorer.mean_of([x.scorers[name] for x in self.members]) for name in names}
+        own = [each.scorers for each in self.members if each.scorers]
+        return {name: Scorer.mean_of([each[name] for each in own]) for name in own[0]}
 
     def probabilities(self, score: Score) -> Floats:
-        return of_rows(score, self.read(score).probability[:, 0])
+        parts = split_into_parts(score)
+        return parts.restored(of_rows(parts.score, self.read(parts.score).probability[:, 0]))
 
     def read(self, score: Score) -> LineOutput:
-        """Run the networks on a score."""
+        """Run the networks on a score with a staff for each part."""
         return self.run(line_features(score).tensors(self.members[0].network.inputs))
 
     def run(self, inputs: LineInput) -> LineOutput:

@@ -8,10 +8,11 @@ import torch
 from torch import Tensor
 
 from mnid.line import melody
-from mnid.line.texture import texture_features
+from mnid.line.texture import doubling_features, texture_features
 from scoreio.arrays import Features, Ints, offsets_of, table_of
-from scoreio.lines import Lines, classes_of, held_above, row_hashes, split_lines, staff_lines
+from scoreio.lines import Lines, classes_of, row_hashes, split_lines, staff_lines
 from scoreio.score import Score
+from scoreio.voices import on_top
 
 InputNames = Mapping[str, Sequence[str]]
 
@@ -24,6 +25,16 @@ class LineInput(NamedTuple):
     pools: Tensor
     event_of_note: Tensor
     top_note: Tensor
+
+    @staticmethod
+    def join(pieces: Sequence["LineInput"]) -> "LineInput":
+        """Several pieces end to end, sharing no pool."""
+        counts = [(int(x.pools.max()) + 1, len(x.events), len(x.notes)) for x in pieces]
+        shifted = [
+            (x.notes, x.events, x.pools + pools, x.event_of_note + events, x.top_note + notes)
+            for x, (pools, events, notes) in zip(pieces, np.cumsum(counts, 0) - counts, strict=True)
+        ]
+        return LineInput(*map(torch.cat, zip(*shifted, strict=True)))
 
 
 class LineFeatures(NamedTuple):
@@ -58,14 +69,15 @@ def line_features(score: Score) -> LineFeatures:
     """The features of ``score``, which do not depend on its key, spelling or starting time."""
     tops, place = staff_lines(score, score.pitch[score.written.row])
     # Figuration under a held melody note would break up the melody's figures.
-    covered = held_above(tops, tops.pitch) > tops.pitch
+    covered = ~on_top(tops.line, tops.onset, tops.duration, tops.pitch, legato=0)
     strands, old_place = split_lines(tops, covered)
     back = np.argsort(old_place)
     events, pools = (
         {name: column[back] for name, column in along_strands.items()}
-        for along_strands in (melody.melody_features(strands), melody.repeat_pools(strands))
+        for along_strands in melody.melody_features(strands)
     )
     events["under a held note"] = covered
+    events |= doubling_features(tops)
     notes = texture_features(tops, place)
     return LineFeatures(notes, events, pools | _context_pools(tops), place, tops.note)
 
@@ -79,6 +91,7 @@ def _context_pools(tops: Lines) -> Features:
         "onset": tops.onset,
         "half bar": 2 * bar + (2 * tops.since_downbeat >= tops.bar_length),
         "staff": tops.line,
+        "doubling": tops.doubling,
         "bars of one rhythm": rhythm[staff_bar],
     }
     return {name: classes_of(key) for name, key in keys.items()}

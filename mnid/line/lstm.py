@@ -1,30 +1,30 @@
-"""An LSTM that reads scores of any length without the process growing."""
-
-from typing import Any
+"""An LSTM that reads a long sequence as a batch of short ones."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+_TRAINING_STEPS = 96
+# Each window is read with a margin on either side, beyond which the network remembers little.
+_STEPS, _MARGIN = 256, 48
+# On a CPU, torch keeps a compiled LSTM for every shape that it meets, so there must be few.
+_WINDOWS_AT_ONCE = 32
 
-class PaddedLstm(nn.LSTM):
-    """One bidirectional layer, which rounds a sequence up to one of four lengths in each octave.
 
-    On a CPU, torch keeps a compiled LSTM for each of a thousand lengths. Each direction meets the
-    padding last, so the outputs are those of `nn.LSTM`. The final state is not given.
-    """
-
-    def forward(self, steps: Any, state: Any = None) -> Any:
-        plain = isinstance(steps, Tensor) and steps.dim() == 2 and state is None
-        if self.training or not plain or not steps.is_cpu:
-            return super().forward(steps, state)
-        forwards, backwards = self.all_weights
-        halves = self._read(steps, forwards), self._read(steps.flip(0), backwards).flip(0)
-        return torch.cat(halves, dim=1), None
-
-    def _read(self, steps: Tensor, weights: Any) -> Tensor:
-        unit = 1 << max(len(steps).bit_length() - 3, 5)
-        padded = functional.pad(steps, (0, 0, 0, -len(steps) % unit))[:, None]
-        start = [steps.new_zeros(1, 1, self.hidden_size)] * 2
-        outputs, *_ = torch.lstm(padded, start, weights, self.bias, 1, 0.0, False, False, False)
-        return outputs[: len(steps), 0]
+def read_along(lstm: nn.LSTM, steps: Tensor) -> Tensor:
+    """The output of one bidirectional layer. Windows side by side keep any processor busy."""
+    if lstm.training:
+        lead = int(torch.randint(_TRAINING_STEPS, ()))
+        padded = functional.pad(steps, (0, 0, lead, -(lead + len(steps)) % _TRAINING_STEPS))
+        windows = lstm(padded.unflatten(0, (-1, _TRAINING_STEPS)).transpose(0, 1))[0]
+        return windows.transpose(0, 1).flatten(0, 1)[lead : lead + len(steps)]
+    length = _STEPS + 2 * _MARGIN
+    if len(steps) <= length:
+        return lstm(steps)[0]
+    # The first and last windows lie flush with the ends, so nothing is padded.
+    places = torch.arange(len(steps), device=steps.device)
+    starts = (places[::_STEPS] - _MARGIN).clamp(0, len(steps) - length)
+    batches = (places[:length, None] + some for some in starts.split(_WINDOWS_AT_ONCE))
+    windows = torch.cat([lstm(steps[batch])[0] for batch in batches], dim=1)
+    window = places // _STEPS
+    return windows[places - starts[window], window]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scoreio.arrays import Features, Ints, prefixed
-from scoreio.lines import Aspect, Lines, classes_of, row_hashes
+from scoreio.lines import Aspect, Lines, class_sizes, classes_of, row_hashes
 
 # Inverting a melody negates the features whose names start with this, and no others.
 SIGNED = "signed"
@@ -41,28 +41,34 @@ _COUNTED = (
     *(Window("gesture", *sides) for sides in _EITHER_SIDE),
     *(Window("rhythm", *sides) for sides in _EITHER_SIDE),
     Window("melody", 2, 2),
+    *(Window("melody", *sides) for n in (4, 7) for sides in ((0, n), (n, 0))),
 )
+_IMITATED = (
+    *(Window("figure", *sides) for n in (2, 4) for sides in ((0, n), (n, 0))),
+    *(Window("melody", *sides) for n in (4, 7) for sides in ((0, n), (n, 0))),
+)
+_NEARBY_BARS = 6
 _DESCRIBED = (*(Window("figure", *x) for x in ((1, 1), (0, 4), (4, 0))), Window("gesture", 3, 3))
 _POOLED = (
     *(Window("figure", *sides) for sides in ((0, 3), (3, 0), (1, 1), (3, 3), (8, 8))),
     *(Window("gesture", *sides) for sides in ((2, 2), (0, 6), (6, 0))),
     Window("rhythm", 3, 3),
+    *(Window("melody", *sides) for sides in ((0, 4), (4, 0))),
 )
 
 
-def melody_features(lines: Lines) -> Features:
-    return {
+def melody_features(lines: Lines) -> tuple[Features, Features]:
+    """The features, and the pools: the repeats that share their state in the network."""
+    classes = {x: x.classes(lines) for x in {*_COUNTED, *_DESCRIBED, *_IMITATED, *_POOLED}}
+    features = {
         **prefixed(SIGNED, _direction(lines)),
         **_metre(lines),
         **_motion(lines),
         **_sequences(lines),
-        **_repetition(lines),
+        **_repetition(lines, classes),
+        **_imitation(lines, classes),
     }
-
-
-def repeat_pools(lines: Lines) -> Features:
-    """The repeats that share their state in the network."""
-    return {str(window): window.classes(lines) for window in _POOLED}
+    return features, {str(window): classes[window] for window in _POOLED}
 
 
 def _at(values: np.ndarray, offset: int) -> np.ndarray:
@@ -145,18 +151,18 @@ def _sequences(lines: Lines) -> Features:
     return features
 
 
-def _repetition(lines: Lines) -> Features:
+def _repetition(lines: Lines, classes: dict[Window, Ints]) -> Features:
     """How often, how widely and in how many keys the figures around each note occur."""
     features = {}
     for window in _COUNTED:
-        figure = window.classes(lines)
+        figure = classes[window]
         features[f"{window}: count"] = (
             np.log1p(np.bincount(figure, lines.repeat_weight)[figure]) / 2
         )
     start, span = lines.onset.min(), np.ptp(lines.onset) + 1
     bars_in = (lines.onset - start) / lines.bar_length
     for window in _DESCRIBED:
-        figure = window.classes(lines)
+        figure = classes[window]
         first = np.full(figure.max() + 1, np.inf)
         np.minimum.at(first, figure, bars_in)
         described = {
@@ -170,6 +176,31 @@ def _repetition(lines: Lines) -> Features:
     return features
 
 
+def _imitation(lines: Lines, classes: dict[Window, Ints]) -> Features:
+    """How often the figures around each note come again within a few bars, and in which lines."""
+    reach = _NEARBY_BARS * int(np.median(lines.bar_length))
+    span = np.ptp(lines.onset) + 2 * reach + 1
+
+    def nearby(kind: Ints, weight: np.ndarray) -> np.ndarray:
+        clock = kind * span + lines.onset
+        order = np.argsort(clock)
+        sums, clock = np.concatenate(([0], np.cumsum(weight[order]))), clock[order]
+        upto = [sums[np.searchsorted(clock, clock + ticks)] for ticks in (-reach, 0, 1, reach + 1)]
+        counts = np.empty(len(order))
+        counts[order] = upto[1] - upto[0] + upto[3] - upto[2]
+        return counts
+
+    features = {}
+    for window in _IMITATED:
+        kind, weight = classes[window], 1 / lines.doublers
+        anywhere, own = (
+            nearby(x, weight) for x in (kind, kind * (lines.line[-1] + 1) + lines.line)
+        )
+        features[f"{window}: nearby in this line"] = np.log1p(own)
+        features[f"{window}: nearby in others"] = np.log1p(anywhere - own)
+    return features
+
+
 def _distinct(figure: Ints, value: Ints) -> Ints:
     """For each note, the number of different values among the notes of its class."""
     firsts = np.unique(row_hashes(figure, value), return_index=True)[1]
@@ -178,5 +209,4 @@ def _distinct(figure: Ints, value: Ints) -> Ints:
 
 def _mode_share(figure: Ints, value: Ints) -> np.ndarray:
     """For each note, the share of its class that has its value."""
-    both = classes_of(row_hashes(figure, value))
-    return np.bincount(both)[both] / np.bincount(figure)[figure]
+    return class_sizes(row_hashes(figure, value)) / np.bincount(figure)[figure]

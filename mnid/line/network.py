@@ -8,8 +8,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from mnid.line.inputs import InputNames, LineInput
-from mnid.line.lstm import PaddedLstm
+from mnid.line.lstm import read_along
 from mnid.training.settings import Count, Settings, Share
+
+_MASK_STEPS = 251
 
 
 class LineShape(Settings, frozen=True):
@@ -23,19 +25,26 @@ class LineShape(Settings, frozen=True):
     scorer_width: Count = field(default=32, name="judge_width")
 
 
-class LineExample(NamedTuple):
-    """A piece with its targets.
+class LineTargets(NamedTuple):
+    """What the network should say of one piece.
 
-    ``targets`` has a row for each written note: in a motif, first of an occurrence, last of one.
+    ``marks`` has a row for each written note: in a motif, first of an occurrence, last of one.
     ``member_note`` and ``member_occurrence`` list the notes of the occurrences, and ``motif``
     says which motif each occurrence belongs to.
     """
 
-    inputs: LineInput
-    targets: Tensor
+    marks: Tensor
+    weight: Tensor
     member_note: Tensor
     member_occurrence: Tensor
     motif: Tensor
+
+
+class LineBatch(NamedTuple):
+    """Several pieces end to end, and the targets of each."""
+
+    inputs: LineInput
+    targets: list[LineTargets]
 
 
 def _group_means(values: Tensor, group: Tensor) -> Tensor:
@@ -53,20 +62,27 @@ class _Block(nn.Module):
         super().__init__()
         width, pool_width = shape.width, shape.pool_width
         self.before_line, self.before_pool = nn.LayerNorm(width), nn.LayerNorm(width)
-        self.along_line = PaddedLstm(width, width // 2, bidirectional=True)
+        self.along_line = nn.LSTM(width, width // 2, bidirectional=True)
         self.to_pools = nn.Linear(width, pools * pool_width)
         self.mix = nn.Sequential(
             nn.Linear(width + pools * pool_width, width), nn.ReLU(), nn.Linear(width, width)
         )
-        self.dropout = nn.Dropout(shape.dropout)
+        self.dropout = shape.dropout
 
     def forward(self, state: Tensor, pools: Tensor) -> Tensor:
-        state = state + self.dropout(self.along_line(self.before_line(state))[0])
+        state = state + self._dropped(read_along(self.along_line, self.before_line(state)))
         own = self.before_pool(state)
         group = pools.flatten()
         shared = _group_means(self.to_pools(own).float().view(len(group), -1), group)
         shared = shared.index_select(0, group).view(len(own), -1)
-        return state + self.dropout(self.mix(torch.cat((own, shared), dim=1)))
+        return state + self._dropped(self.mix(torch.cat((own, shared), dim=1)))
+
+    def _dropped(self, state: Tensor) -> Tensor:
+        """Dropout by a short mask that repeats, as drawing a whole one is a tenth of training."""
+        if not self.training:
+            return state
+        mask = functional.dropout(state.new_ones(_MASK_STEPS, state.shape[1]), self.dropout)
+        return state * mask.repeat(len(state) // _MASK_STEPS + 1, 1)[: len(state)]
 
 
 class LineNetwork(nn.Module):
@@ -96,23 +112,23 @@ class LineNetwork(nn.Module):
         state = self.norm(state).index_select(0, inputs.event_of_note)
         return self.label(torch.cat((state, notes), dim=1)).float(), self.embed(state).float()
 
-    def loss(self, batch: list[LineExample]) -> Tensor:
-        return torch.stack([self._piece_loss(example) for example in batch]).mean()
+    def loss(self, batch: LineBatch) -> Tensor:
+        sizes = [len(each.marks) for each in batch.targets]
+        logits, embedding = (output[: sum(sizes)].split(sizes) for output in self(batch.inputs))
+        return torch.stack(list(map(_piece_loss, logits, embedding, batch.targets))).mean()
 
-    def _piece_loss(self, example: LineExample) -> Tensor:
-        logits, embedding = self(example.inputs)
-        errors = functional.binary_cross_entropy_with_logits(
-            logits, example.targets, reduction="none"
-        ).mean(dim=0)
-        loss = errors[0] + 2 * (errors[1] + errors[2])
-        if len(example.motif) < 2:
-            return loss
-        members = embedding.index_select(0, example.member_note)
-        occurrences = functional.normalize(_group_means(members, example.member_occurrence))
-        same = (example.motif[:, None] == example.motif).float()
-        # Every motif counts alike, however often it occurs.
-        weight = same.sum(dim=1).rsqrt()
-        pair_errors = functional.binary_cross_entropy_with_logits(
-            8 * (occurrences @ occurrences.T).float() - 5, same, reduction="none"
-        )
-        return loss + 0.5 * (pair_errors * weight * weight[:, None]).sum() / weight.sum() ** 2
+
+def _piece_loss(logits: Tensor, embedding: Tensor, targets: LineTargets) -> Tensor:
+    errors = functional.binary_cross_entropy_with_logits(
+        logits, targets.marks, targets.weight, reduction="none"
+    ).mean(dim=0)
+    members = embedding.index_select(0, targets.member_note)
+    occurrences = functional.normalize(_group_means(members, targets.member_occurrence))
+    same = (targets.motif[:, None] == targets.motif).float()
+    # Every motif counts alike, however often it occurs.
+    weight = same.sum(dim=1).rsqrt()
+    pair_errors = functional.binary_cross_entropy_with_logits(
+        8 * (occurrences @ occurrences.T).float() - 5, same, reduction="none"
+    )
+    pair_error = (pair_errors * weight * weight[:, None]).sum() / weight.sum() ** 2
+    return errors[0] + 2 * (errors[1] + errors[2]) + 0.5 * pair_error

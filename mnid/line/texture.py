@@ -3,7 +3,7 @@
 import numpy as np
 
 from scoreio.arrays import Features, Ints, offsets_of, ranges
-from scoreio.lines import Lines
+from scoreio.lines import Lines, class_sizes, row_hashes
 
 # A long note is followed through so many onsets, which keeps the work linear.
 _LONGEST_HOLD = 48
@@ -31,6 +31,33 @@ def texture_features(tops: Lines, place: Ints) -> Features:
         **_in_chord(tops, place, pitch),
         **_among_sounding(onset, duration, pitch),
     }
+
+
+def doubling_features(tops: Lines) -> Features:
+    """Columns over each staff's top line: who else plays a note, and what the staff's part is."""
+    group, staff = tops.doubling, tops.line
+    time, here = np.unique(tops.onset, return_inverse=True)[1], np.arange(len(tops))
+    is_tune = (_greatest(tops.pitch, time) - tops.pitch) % 12 == 0
+    tunes, notes = np.bincount(staff, is_tune)[staff], np.bincount(staff)[staff]
+    rhythm = row_hashes(tops.onset, tops.keys("rhythm", here - 1, here + 2))
+    return {
+        "doublers": np.log(tops.doublers),
+        "unisons": np.log(class_sizes(row_hashes(group, tops.pitch))),
+        "octaves below highest doubler": (_greatest(tops.pitch, group) - tops.pitch) / 12,
+        "octaves above lowest doubler": (tops.pitch + _greatest(-tops.pitch, group)) / 12,
+        "tunes against best doubler": (tunes + 1) / (_greatest(tunes, group) + 1),
+        "has the top pitch class": is_tune,
+        "tunes against best staff": tunes / tunes.max(),
+        "notes against busiest staff": notes / notes.max(),
+        "other lines in this rhythm": np.log1p((class_sizes(rhythm) - tops.doublers).clip(0)),
+    }
+
+
+def _greatest(values: np.ndarray, group: Ints) -> np.ndarray:
+    """For each value, the greatest in its group."""
+    greatest = np.full(group.max() + 1, values.min())
+    np.maximum.at(greatest, group, values)
+    return greatest[group]
 
 
 def _in_chord(tops: Lines, place: Ints, pitch: Ints) -> Features:

@@ -18,7 +18,7 @@ MOST_NOTES_UNCUT = 6_000
 PIECE_NOTES = 2_500
 
 
-class Piece(NamedTuple):
+class Stretch(NamedTuple):
     """Measures that the page engraves together. ``cut`` makes their MEI."""
 
     cut: Callable[[], Element]
@@ -42,7 +42,7 @@ class Source:
         """The chosen bars; or the whole score, which is not a copy."""
         return [self._excerpts.passage(span) for span in self._spans()] or [self.mei]
 
-    def pieces(self) -> list[Piece]:
+    def pieces(self) -> list[Stretch]:
         """The same music, with long passages cut up."""
         excerpts, pieces = self._excerpts, []
         whole = range(len(excerpts))
@@ -51,7 +51,7 @@ class Source:
             for part in excerpts.divided(span, PIECE_NOTES) if is_long else [span]:
                 cut = partial(excerpts.passage, part, continues=part.start > span.start)
                 pieces.append(
-                    Piece(
+                    Stretch(
                         partial(deepcopy, self.mei) if part == whole else cut,
                         excerpts.note_ids(part),
                         excerpts.staff_bars(part),

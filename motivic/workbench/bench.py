@@ -58,7 +58,7 @@ class Question(Struct, forbid_unknown_fields=True):
     motif: str
 
 
-class Printing(Struct, forbid_unknown_fields=True):
+class PrintRequest(Struct, forbid_unknown_fields=True):
     format: Literal["pdf", "png", "svg"]
     figure: str
     motifs: list[str] = []
@@ -132,7 +132,7 @@ class Workbench:
     def drawing(self, request: dict[str, Any]) -> dict[str, Any]:
         return self._page.drawing(self._view, request)
 
-    def figure(self, wanted: Printing) -> bytes:
+    def figure(self, wanted: PrintRequest) -> bytes:
         return report.render(
             [self.editor.result.analysis],
             f".{wanted.format}",

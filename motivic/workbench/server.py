@@ -11,7 +11,7 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.serving import BaseWSGIServer, make_server
 
 from motivic.editing.result_file import OutsideChangeError
-from motivic.workbench.bench import Edit, Printing, Question, StaleError, Workbench
+from motivic.workbench.bench import Edit, PrintRequest, Question, StaleError, Workbench
 from scoreio.errors import MotivicError, ParameterError
 from scoreio.files import MEGABYTE
 
@@ -110,7 +110,7 @@ def make_app(bench: Workbench, port: int, token: str) -> Flask:
 
     @app.post(f"/{token}/print")
     def figure() -> Response:
-        return Response(bench.figure(_body(Printing)), mimetype="application/octet-stream")
+        return Response(bench.figure(_body(PrintRequest)), mimetype="application/octet-stream")
 
     return app
 

@@ -17,6 +17,7 @@ DATASETS = {
     "jku-pdd-poly": "pipelines.datasets.jku_pdd:load_polyphonic",
     "jku-pdd-mono": "pipelines.datasets.jku_pdd:load_monophonic",
     "mozart": "pipelines.datasets.mozart:load_mozart",
+    "planted": "pipelines.datasets.planted:load_planted",
     **dict.fromkeys(STYLES, "pipelines.datasets.styles:load_style"),
 }
 

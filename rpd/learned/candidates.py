@@ -54,6 +54,9 @@ class CandidatePassages:
             **passages.traits(),
             **_repeats(evidence, passages, plausibility),
             **_neighbours(passages),
+            **_agreement(passages),
+            **evidence.context(len(passages)),
+            "doublers": np.log(passages.mean(passages.lines.doublers)),
         }
 
 
@@ -116,13 +119,32 @@ def _repeats(evidence: Evidence, passages: Passages, plausibility: np.ndarray) -
         "mean end": _logit(evidence.last[passages.last]),
     }
     features = {}
-    for aspect in _ASPECTS:
+    for aspect in (*_ASPECTS, "melody"):
         kind = classes_of(passages.keys(aspect))
         count = np.bincount(kind, weight)[kind]
         total = np.bincount(kind, weight * np.exp(plausibility))[kind]
         own = {"count": np.log(count) / 2, "total plausibility": np.log(total + 1e-3) / 3}
         own |= {name: np.bincount(kind, weight * x)[kind] / count for name, x in shared.items()}
         features |= prefixed(f"same {aspect}:", own)
+    return features
+
+
+def _agreement(passages: Passages) -> Features:
+    """The share of a passage's returns that still agree with it a note earlier, and a note later.
+
+    A motif begins and ends where its returns part ways.
+    """
+    lines, first, last = passages.lines, passages.first, passages.last
+    features = {}
+    for aspect in ("figure", "melody"):
+        spans = {"before": (first - 1, last), "after": (first, last + 1), "": (first, last)}
+        others = {}
+        for side, span in spans.items():
+            kind = classes_of(lines.keys(aspect, *span))
+            others[side] = np.bincount(kind, passages.repeat_weight)[kind] - 1
+        for side in ("before", "after"):
+            share = (others[side].clip(0) + 0.25) / (others[""].clip(0) + 0.5)
+            features[f"same {aspect}: agree {side}"] = share
     return features
 
 

@@ -63,6 +63,7 @@ class Memberships:
             "is a segment": figure >= 0,
             "size": log_size,
             "inside": passages.mean(segmentation.evidence.inside),
+            "doublers": np.log(passages.mean(passages.lines.doublers)),
             "notes in any segment": in_figures.sum(axis=0),
         }
         of_clusters = {
@@ -86,6 +87,7 @@ class Memberships:
             **{name: column[passage] for name, column in of_passages.items()},
             **{name: column[cluster] for name, column in of_clusters.items()},
             **{name: table[pair] for name, table in of_both.items()},
+            **segmentation.evidence.context(len(cluster)),
         }
         return cls(clusters, cluster, block[passage], columns)
 
@@ -125,6 +127,7 @@ def _agreement(clusters: Clusters, passages: Passages) -> Features:
         "first beat": since_downbeat[both.first],
         "last beat": since_downbeat[both.last],
         "figure": both.keys("figure"),
+        "line": passages.lines.line[both.first],
     }
     features = {}
     for name, values in kinds.items():

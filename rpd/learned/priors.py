@@ -2,24 +2,31 @@
 
 import numpy as np
 
+from rpd.learned.evidence import Evidence
 from rpd.melody.passages import Passages
 
 # Factors on a motif's odds. They were set by reading results, and checked on inner folds.
 _OPENS_THE_PIECE = 2.0
 _BARE_SCALE = 0.45
-_IN_THE_BASS = 0.55
+_ACCOMPANIES = 0.55
 _USUAL_COUNT = 8
 _COUNT_POWER = 0.15
 
+_MOSTLY, _RARELY = 0.65, 0.1
 
-def confidence(merit: float, occurrences: Passages, prototype: int) -> float:
-    """``merit``, raised for opening and pervasive ideas, lowered for scales and bass figures."""
-    lines = occurrences.lines
-    low = lines.pitch[occurrences.places()] < np.median(lines.score.pitch) - 3
+
+def confidence(evidence: Evidence, merit: float, occurrences: Passages, prototype: int) -> float:
+    """``merit``, raised for opening and pervasive ideas, lowered for scales and accompaniments."""
+    lines, places = occurrences.lines, occurrences.places()
     factor = (occurrences.repeat_weight.sum() / _USUAL_COUNT) ** _COUNT_POWER
-    if low.mean() > 0.7:
-        factor *= _IN_THE_BASS
-    elif occurrences.opens_the_piece[prototype]:
+    opens = occurrences.opens_the_piece[prototype]
+    is_low = np.mean(lines.pitch[places] < np.median(lines.score.pitch) - 3) > _MOSTLY
+    accompanies = evidence.under_melody[places].mean() > _MOSTLY and (
+        np.isin(occurrences.first, evidence.melody).mean() < _RARELY
+    )
+    if accompanies or (is_low and not opens):
+        factor *= _ACCOMPANIES
+    elif opens or evidence.melody[0] in places:
         factor *= _OPENS_THE_PIECE
     moves = slice(occurrences.first[prototype], occurrences.last[prototype])
     if _is_scale(lines.step[moves], lines.gap[moves]):

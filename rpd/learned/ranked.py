@@ -1,16 +1,22 @@
-"""What the search returns, and how much of it a user is shown."""
+"""The ranked list of motifs, and how much of it a user is shown."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from rpd.melody.found import Found
 from rpd.melody.passages import Passages
 from scoreio.arrays import Mask
+
+# No two motifs share more of the smaller one's notes.
+MOST_SHARED = 0.5
 
 _MOST_MOTIFS = 14
 # A short or unusual piece gets its best few, though none would stand out in a sonata.
 _FEWEST_MOTIFS = 3
+# The surer the leading motifs, the more a doubtful one spoils the list, so the bar rises with them.
+_LEADERS, _USUAL_LEADER = 4, 0.6
 
 
 class RankedMotif(NamedTuple):
@@ -20,17 +26,34 @@ class RankedMotif(NamedTuple):
     prototype: int
     confidence: float
 
+    def as_rows(self) -> Found:
+        return Found(self.occurrences.rows(), self.prototype, self.confidence)
 
-def confident(ranked: Sequence[RankedMotif], least_confidence: float) -> Sequence[RankedMotif]:
+
+def led_by(subject: Found | None, ranked: Sequence[Found]) -> Sequence[Found]:
+    """A fugue's subject first, and then the motifs that are not just parts of it."""
+    if subject is None:
+        return ranked
+    rows = np.unique(subject.rows)
+    others = [
+        motif._replace(confidence=min(motif.confidence, subject.confidence))
+        for motif in ranked
+        if np.isin(motif.rows, rows).sum() <= MOST_SHARED * min(len(motif.rows), len(rows))
+    ]
+    return [subject, *others]
+
+
+def confident(ranked: Sequence[Found], least_confidence: float) -> Sequence[Found]:
     """The motifs to show when the user has not asked for a number."""
-    sure = sum(motif.confidence >= least_confidence for motif in ranked)
-    plausible = sum(motif.confidence >= least_confidence / 2 for motif in ranked)
+    confidence = np.array([motif.confidence for motif in ranked] or [0])
+    least = least_confidence * (1 + confidence[:_LEADERS].mean() - _USUAL_LEADER)
+    sure, plausible = (int(np.sum(confidence >= bar)) for bar in (least, least / 2))
     return ranked[: min(max(sure, min(plausible, _FEWEST_MOTIFS)), _MOST_MOTIFS)]
 
 
-def covered(motifs: Sequence[RankedMotif], row_count: int) -> Mask:
+def covered(motifs: Sequence[Found], row_count: int) -> Mask:
     """Which of the Score's rows lie in an occurrence."""
     mask = np.zeros(row_count, bool)
     for motif in motifs:
-        mask[motif.occurrences.lines.row[motif.occurrences.places()]] = True
+        mask[motif.rows] = True
     return mask

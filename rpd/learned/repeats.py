@@ -1,4 +1,4 @@
-"""Plain repetition, which the scorers take for granted: they only ever met sonata movements."""
+"""Plain repetition, which the scorers take for granted."""
 
 from collections.abc import Sequence
 
@@ -53,7 +53,7 @@ def leftover_repeats(segmentation: Segmentation, found: Sequence[RankedMotif]) -
     """
     shortlist, kind = segmentation.shortlist, segmentation.shortlist_figure
     row, quality = shortlist.lines.row, segmentation.quality[:, 0]
-    taken = covered(found, len(shortlist.lines.score))
+    taken = covered([motif.as_rows() for motif in found], len(shortlist.lines.score))
     is_open, motifs = shortlist.size >= _FEWEST_NOTES, list[RankedMotif]()
     while len(motifs) < _MOST_LEFTOVERS:
         is_open &= shortlist.total(taken[row]) == 0

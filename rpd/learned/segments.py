@@ -105,6 +105,23 @@ class Segmentation:
         """Equal for passages of the shortlist with the same rhythm and steps."""
         return classes_of(self.shortlist.keys("figure"))
 
+    def closeness(self, model: int, passages: Ints) -> np.ndarray:
+        """To one passage of the shortlist, by `shortlist_figure`: that of ``passages``, of any
+        asked about before, and otherwise NaN.
+        """
+        figure = self.shortlist_figure
+        if (known := self._closeness.get(figure[model])) is None:
+            known = self._closeness[figure[model]] = np.full(figure.max() + 1, np.nan, np.float32)
+            known[figure[model]] = 1
+        new = passages[np.unique(figure[passages], return_index=True)[1]]
+        if len(new := new[np.isnan(known[figure[new]])]):
+            known[figure[new]] = self.shortlist[new].closeness_to(self.shortlist[[model]])
+        return known
+
+    @cached_property
+    def _closeness(self) -> dict[int, np.ndarray]:
+        return {}
+
     def features(self) -> Features:
         segments, share = self.segments, self.segment_share
         left, right = np.triu_indices(self.figure_count, 1)
@@ -126,7 +143,7 @@ class Segmentation:
         features["pitch difference"] = np.abs(pitch[left] - pitch[right])
         for name, values in both.items():
             features[f"lesser {name}"], features[f"greater {name}"] = np.sort(values, axis=0)
-        return features
+        return features | self.evidence.context(len(left))
 
     def _adjacency(self) -> np.ndarray:
         """How often the rarer figure of each pair stands right beside the other."""

@@ -2,26 +2,30 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from rpd.learned.clusters import Clusters
 from rpd.learned.priors import confidence
-from rpd.learned.ranked import RankedMotif
+from rpd.learned.ranked import MOST_SHARED, RankedMotif
 from rpd.learned.repeats import really_repeats
 from rpd.learned.segments import Segmentation
 from rpd.melody.passages import Passages
 from scoreio.arrays import Features, Floats, Ints
 
 # An occurrence needs this score in step 3, and this share of its motif's best score.
-_LEAST_FIT = 0.03
-_LEAST_RELATIVE_FIT = 0.33
+_LEAST_FIT = 0.02
+_LEAST_RELATIVE_FIT = 0.18
 _EXACT_BONUS = 0.3
-_PLAIN_LIKENESS = 0.65
-# Of the smaller motif's notes.
-_MOST_SHARED = 0.5
+# A prototype is at least this plain, against the plainest statement.
+_PLAIN_ENOUGH, _COPIES_POWER = 0.6, 0.35
+# Between these closenesses to the prototype its score earns this credit, and below them none.
+_CLOSENESS, _CREDIT = (0.3, 0.58), (0.35, 1)
+# A figure that is this far from the prototype, and about as common, is an idea of its own.
+_OTHER_IDEA, _IDEA_COPIES = 0.4, 3
+_ROUNDS, _UNCOMPARED = 2, 0.7
 
 
 class Fits(NamedTuple):
@@ -30,15 +34,12 @@ class Fits(NamedTuple):
     cluster: int
     passage: Ints
     fit: Floats
-
-    def prototype(self, shortlist: Passages) -> int:
-        """Musicians name a motif after its first clear statement, above all an opening one."""
-        needed = np.where(shortlist.opens_the_piece[self.passage], 0.3, 0.75)
-        return int(np.argmax(self.fit[:, 2] >= needed * self.fit[:, 2].max()))
+    prototype: int = 0
 
     def narrowed(self, shortlist: Passages, value: np.ndarray) -> Self:
         """In order of time, the passages of the greatest total value that do not overlap."""
-        chosen = shortlist[self.passage].best_apart(value)
+        worthwhile = np.flatnonzero(value > 0)
+        chosen = worthwhile[shortlist[self.passage[worthwhile]].best_apart(value[worthwhile])]
         return self._replace(passage=self.passage[chosen], fit=self.fit[chosen])
 
 
@@ -77,9 +78,9 @@ class CandidateMotifs:
     def _common(self) -> np.ndarray:
         """How many notes each pair of candidates shares."""
         lines = self.occurrences[0].lines
-        notes = np.zeros((len(self.chosen), len(lines.score)), np.float32)
+        notes = np.zeros((len(self.chosen), len(lines)), np.float32)
         for covered, occurrences in zip(notes, self.occurrences, strict=True):
-            covered[lines.row[occurrences.places()]] = 1
+            covered[lines.moment[occurrences.places()]] = 1
         return notes @ notes.T
 
     @cached_property
@@ -94,6 +95,7 @@ class CandidateMotifs:
         size, shared = self._common.diagonal(), self._shared
         dice = 2 * self._common / (size[:, None] + size)
         return own | {
+            **self.clusters.segmentation.evidence.context(len(rows)),
             "rivals alike": np.log(dice.sum(axis=1)),
             "rivals overlapping": np.log(shared.sum(axis=1)),
             "likeness to rivals": (dice * shared).sum(axis=1) / shared.sum(axis=1),
@@ -103,9 +105,11 @@ class CandidateMotifs:
 
     def ranked(self, merit: Floats) -> list[RankedMotif]:
         """Best first. A candidate loses by what it shares with a better one, or drops out."""
-        shortlist = self.clusters.segmentation.shortlist
-        prototypes = [each.prototype(shortlist) for each in self.chosen]
-        left = np.array(list(map(confidence, merit[:, 0], self.occurrences, prototypes)))
+        prototypes = [each.prototype for each in self.chosen]
+        evidence = self.clusters.segmentation.evidence
+        left = np.array(
+            list(map(partial(confidence, evidence), merit[:, 0], self.occurrences, prototypes))
+        )
         models = Passages.join(
             [x[[at]] for x, at in zip(self.occurrences, prototypes, strict=True)]
         )
@@ -115,7 +119,7 @@ class CandidateMotifs:
         while left.max() > 0:
             best = int(left.argmax())
             motifs.append(RankedMotif(self.occurrences[best], prototypes[best], float(left[best])))
-            duplicate = named_alike[best] | (self._shared[best] > _MOST_SHARED)
+            duplicate = named_alike[best] | (self._shared[best] > MOST_SHARED)
             left *= np.where(duplicate, 0, 1 - self._shared[best] / 2)
         return motifs
 
@@ -124,19 +128,43 @@ def _occurrences(segmentation: Segmentation, offered: Fits) -> Fits:
     """Choose occurrences, then choose again in favour of those that are like the prototype.
 
     Analysts group loosely, and so do the scorers. A reader must be able to see the likeness.
+    Aligning is slow, so only the passages that get chosen are compared.
     """
     shortlist, fit = segmentation.shortlist, offered.fit[:, 2]
     least = max(_LEAST_FIT, _LEAST_RELATIVE_FIT * fit.max())
     rough = offered.narrowed(shortlist, fit - least)
     if len(rough.passage) < 2:
         return rough
-    prototype, figure = rough.passage[[rough.prototype(shortlist)]], segmentation.shortlist_figure
-    value = fit + _EXACT_BONUS * fit.max() * (figure[offered.passage] == figure[prototype])
-    hopeful = np.flatnonzero(value > least)
-    others = shortlist[offered.passage[hopeful]]
-    likeness = segmentation.similarity.plain(shortlist[prototype], others)[0]
-    value[hopeful] *= np.minimum(likeness / _PLAIN_LIKENESS, 1) ** 2
-    return offered.narrowed(shortlist, value - least)
+    figure = segmentation.shortlist_figure
+    prototype = _first_plain_statement(segmentation, rough)
+    is_same = figure[offered.passage] == figure[prototype]
+    value, chosen = fit + _EXACT_BONUS * fit.max() * is_same, rough
+    copies = np.bincount(figure[rough.passage], minlength=figure.max() + 1)
+    is_common = copies[figure[offered.passage]] >= max(_IDEA_COPIES, copies[figure[prototype]] / 2)
+    for left in reversed(range(_ROUNDS)):
+        near = segmentation.closeness(prototype, chosen.passage)[figure[offered.passage]]
+        credit = np.interp(near, _CLOSENESS, _CREDIT, left=0)
+        credit[is_common & (near < _OTHER_IDEA)] = 0
+        credit[np.isnan(near)] = _UNCOMPARED * (left > 0)
+        chosen = offered.narrowed(shortlist, value * credit - least)
+    # Stretto may have displaced the prototype itself.
+    near = near[np.searchsorted(offered.passage, chosen.passage)]
+    return chosen._replace(prototype=int(near.argmax()) if len(near) else 0)
+
+
+def _first_plain_statement(segmentation: Segmentation, statements: Fits) -> int:
+    """Musicians name a motif after it, above all if it opens the piece and is like the others.
+
+    A statement is plain if it fits well, and its very figure comes again.
+    """
+    shortlist, passage = segmentation.shortlist, statements.passage
+    figure = segmentation.shortlist_figure[passage]
+    copies = np.bincount(figure, shortlist.repeat_weight[passage])[figure]
+    plainness = statements.fit[:, 2] * copies**_COPIES_POWER
+    first = np.argmax(plainness >= _PLAIN_ENOUGH * plainness.max())
+    if shortlist.opens_the_piece[passage[0]]:
+        first *= segmentation.closeness(passage[first], passage[:1])[figure[0]] < _CLOSENESS[1]
+    return int(passage[np.argmax(figure == figure[first])])
 
 
 def _describe(clusters: Clusters, offered: Fits, chosen: Fits) -> dict[str, float]:
@@ -151,7 +179,9 @@ def _describe(clusters: Clusters, offered: Fits, chosen: Fits) -> dict[str, floa
         "twelfths of the piece": (12 * time / end).astype(int),
         "figures": segmentation.shortlist_figure[chosen.passage],
         "first pitch classes": shortlist.lines.pitch[occurrences.first] % 12,
+        "lines": shortlist.lines.line[occurrences.first],
     }
+    lines, places = shortlist.lines, occurrences.places()
     return {
         "total fit": np.log(weight @ chosen.fit[:, 1]),
         "count": np.log(weight.sum()),
@@ -162,7 +192,13 @@ def _describe(clusters: Clusters, offered: Fits, chosen: Fits) -> dict[str, floa
         },
         "best fit": chosen.fit[:, 1].max(),
         "share of the findable": found / max(found, findable),
-        "inside": segmentation.evidence.inside[occurrences.places()].mean(),
+        "inside": segmentation.evidence.inside[places].mean(),
+        "doublers": np.log(lines.doublers[places].mean()),
+        "usual wait": np.log1p(np.median(np.diff(time))),
+        "after rests": np.mean((lines.gap > lines.duration)[occurrences.first - 1]),
+        "share of the likely notes": np.log(
+            segmentation.evidence.inside[places].sum() / segmentation.evidence.likely_notes
+        ),
         "size": log_size.mean(),
         "spread of sizes": log_size.std(),
         "bars": np.log(occurrences.span / occurrences.bar_length).mean(),

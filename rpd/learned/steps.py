@@ -6,15 +6,16 @@ from rpd.learned.candidates import CandidatePassages
 from rpd.learned.clusters import Clusters
 from rpd.learned.evidence import Evidence
 from rpd.learned.memberships import Memberships
-from rpd.learned.ranked import RankedMotif
+from rpd.learned.opening import with_opening
 from rpd.learned.repeats import leftover_repeats
 from rpd.learned.segments import Segmentation
 from rpd.learned.selection import CandidateMotifs
+from rpd.melody.found import Found
 from scoreio.arrays import Floats
 from scoreio.networks.scorer import Scorer
 
 Question = CandidatePassages | Segmentation | Memberships | CandidateMotifs
-Steps = Generator[Question, Floats, list[RankedMotif]]
+Steps = Generator[Question, Floats, list[Found]]
 
 SCORERS = tuple(x.SCORER for x in (CandidatePassages, Segmentation, Memberships, CandidateMotifs))
 
@@ -35,12 +36,12 @@ def steps(evidence: Evidence) -> Steps:
             fits.append((pairs.cluster, pairs.passage, (yield pairs)))
         rivals = CandidateMotifs.of(clusters, fits)
         if rivals.chosen:
-            motifs = rivals.ranked((yield rivals))
+            motifs = with_opening(segmentation, rivals.ranked((yield rivals)))
     motifs += leftover_repeats(segmentation, motifs)
-    return sorted(motifs, key=lambda motif: -motif.confidence)
+    return sorted((motif.as_rows() for motif in motifs), key=lambda motif: -motif.confidence)
 
 
-def rank_motifs(evidence: Evidence, scorers: Mapping[str, Scorer]) -> list[RankedMotif]:
+def rank_motifs(evidence: Evidence, scorers: Mapping[str, Scorer]) -> list[Found]:
     """Run the steps. The best motif comes first."""
     questions = steps(evidence)
     try:

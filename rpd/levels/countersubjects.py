@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rpd.levels.entries import entries_of
-from rpd.levels.found import Found
+from rpd.melody.found import Found
 from rpd.search.texture import Texture
 from scoreio.arrays import Ints, Mask, ranges
 from scoreio.lines import classes_of, row_hashes

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rpd.levels.found import Found
 from rpd.levels.repeats import Repeat, usual_bar
+from rpd.melody.found import Found
 from scoreio.arrays import Ints
 from scoreio.score import Score
 

@@ -8,7 +8,7 @@ answer cannot be heard, and entries on several degrees stand in for it.
 import numpy as np
 
 from rpd.levels.entries import entries_of, kept_notes
-from rpd.levels.found import Found
+from rpd.melody.found import Found
 from rpd.search.alignment import Limits, align
 from rpd.search.paths import Paths, without_overlaps
 from rpd.search.query import Query

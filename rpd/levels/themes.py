@@ -9,10 +9,10 @@ import numpy as np
 from rpd.levels.countersubjects import countersubjects
 from rpd.levels.entries import entries_of
 from rpd.levels.features import phrase_features
-from rpd.levels.found import Found
 from rpd.levels.phrases import Phrases, find_phrases
 from rpd.levels.repeats import Repeat, played_again
 from rpd.levels.subject import find_subject
+from rpd.melody.found import Found
 from rpd.search.texture import Texture
 from scoreio.arrays import Features, Floats, Ints, Mask
 from scoreio.lines import Lines

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
+from rpd.melody.closeness import closeness
 from scoreio.arrays import Features, Floats, Ints, Mask, offsets_of, ranges
 from scoreio.jit import kernel
 from scoreio.lines import Aspect, Keys, Lines
@@ -73,6 +74,13 @@ class Passages:
     def rows(self) -> list[Ints]:
         """The Score rows of each passage."""
         return [self.lines.row[a : b + 1] for a, b in zip(self.first, self.last, strict=True)]
+
+    def closeness_to(self, model: "Passages") -> np.ndarray:
+        """Of each to the one passage ``model``."""
+        rows = self.lines.row
+        return closeness(
+            self.lines.score, rows[model.places()], rows[self.places()], offsets_of(self.size)
+        )
 
     def keys(self, aspect: Aspect) -> Keys:
         return self.lines.keys(aspect, self.first, self.last)
@@ -148,9 +156,24 @@ class Passages:
     def best_apart(self, value: np.ndarray) -> Ints:
         """`best_disjoint` in order of time, and of doublings in several lines only the best."""
         chosen = self.best_disjoint(value)
-        start = self.lines.onset[self.first[chosen]]
-        order = np.lexsort((-value[chosen], start))
-        return chosen[order[np.unique(start[order], return_index=True)[1]]]
+        chosen = chosen[np.argsort(-value[chosen], kind="stable")]
+        chosen = chosen[_are_new(self.first[chosen], self.last[chosen], self.lines.moment)]
+        return chosen[np.unique(self.lines.onset[self.first[chosen]], return_index=True)[1]]
+
+
+@kernel
+def _are_new(first: Ints, last: Ints, moment: Ints) -> Mask:
+    """Whether at least half of each passage's moments are in no earlier one that is new."""
+    is_taken, is_new = np.zeros(len(moment), np.bool_), np.zeros(len(first), np.bool_)
+    for index in range(len(first)):
+        moments = moment[first[index] : last[index] + 1]
+        taken = 0
+        for each in moments:
+            taken += is_taken[each]
+        is_new[index] = 2 * taken <= len(moments)
+        for each in moments:
+            is_taken[each] |= is_new[index]
+    return is_new
 
 
 @kernel

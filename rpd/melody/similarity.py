@@ -28,10 +28,6 @@ ALPHABETS = (
     "inverted rhythm and outline",
     "inverted steps",
 )
-_MELODIC = [
-    ALPHABETS.index(name)
-    for name in ("rhythm and outline", "steps", "inverted rhythm and outline", "inverted steps")
-]
 # The longest common subsequence as a share of either passage, and the runs at either end.
 _MEASURES = ("in the longer", "in the shorter", "common opening", "common ending")
 
@@ -60,27 +56,16 @@ class Similarity:
         """
         ours, theirs = some.traits(), others.traits()
         names = [f"{alphabet}, {measure}" for measure in _MEASURES for alphabet in ALPHABETS]
-        measures = self._compared(some, others, spare_tables=len(ours))
-        for table, trait in zip(measures[len(names) :], ours, strict=True):
-            np.abs(ours[trait][:, None] - theirs[trait], out=table)
-        return names + [f"difference in {trait}" for trait in ours], measures
-
-    def plain(self, some: Passages, others: Passages) -> Floats:
-        """One figure from 0 to 1 for each pair: two parts melody or its inversion, one rhythm."""
-        in_longer, in_shorter, *_ = np.split(self._compared(some, others, 0), len(_MEASURES))
-        common = (in_longer + in_shorter) / 2
-        return (2 * common[_MELODIC].max(axis=0) + common[ALPHABETS.index("rhythm")]) / 3
-
-    def _compared(self, some: Passages, others: Passages, spare_tables: int) -> Floats:
-        tables = len(_MEASURES) * len(ALPHABETS) + spare_tables
-        measures = np.empty((tables, len(some), len(others)), np.float32)
+        measures = np.empty((len(names) + len(ours), len(some), len(others)), np.float32)
         _compare(
             _Words(self._ours, some.first, some.size - 1),
             _Words(self._theirs, others.first, others.size - 1),
             np.zeros(self._symbol_count, np.int64),
             measures,
         )
-        return measures
+        for table, trait in zip(measures[len(names) :], ours, strict=True):
+            np.abs(ours[trait][:, None] - theirs[trait], out=table)
+        return names + [f"difference in {trait}" for trait in ours], measures
 
 
 def _symbols(lines: Lines, sign: int) -> dict[str, np.ndarray]:

@@ -59,7 +59,10 @@ def _highest(letter: str, taken: Iterable[str]) -> int:
 
 
 def containers(patterns: PatternSet) -> list[tuple[int, ...]]:
-    """For each pattern, those of a higher level that hold most notes of one of its occurrences."""
+    """For each pattern, those of a higher level that hold most notes of one of its occurrences.
+
+    A pattern is never within one whose prototype is shorter than its own.
+    """
     heights = [_HEIGHT[level] for level in levels(patterns)]
     if len(set(heights)) < 2:
         return [()] * len(heights)
@@ -67,11 +70,12 @@ def containers(patterns: PatternSet) -> list[tuple[int, ...]]:
     sizes = np.diff(listed.occurrence_offsets)
     occurrence = np.repeat(np.arange(len(sizes)), sizes)
     owner = np.repeat(np.arange(len(listed)), np.diff(listed.pattern_offsets))
+    model_size = sizes[listed.pattern_offsets[:-1] + [each.prototype for each in listed.details]]
     found: list[list[int]] = [[] for _ in heights]
     for outer in np.flatnonzero(np.array(heights) > min(heights)).tolist():
         inside = np.isin(listed.notes, listed.take([outer]).notes)
         held = 2 * np.bincount(occurrence[inside], minlength=len(sizes)) > sizes
         for inner in np.unique(owner[held]):
-            if heights[inner] < heights[outer]:
+            if heights[inner] < heights[outer] and model_size[inner] <= model_size[outer]:
                 found[inner].append(outer)
     return [tuple(each) for each in found]

@@ -43,7 +43,7 @@ def test_a_passage_played_twice_counts_once():
     tune = np.random.default_rng(1).integers(55, 80, 120)
     pitch = np.concatenate((tune[:60], tune))
     lines = top_lines(make_score(np.arange(180), np.ones(180), pitch, 1, staff=0))
-    assert lines.novelty.tolist() == [0.5] * 120 + [1] * 60
+    assert lines.repeat_weight.tolist() == [0.5] * 120 + [1] * 60
 
 
 def test_figuration_under_a_held_note_gets_a_line_of_its_own():

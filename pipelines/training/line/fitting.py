@@ -7,6 +7,7 @@ about a new score, and is what the next step's scorers learn from.
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -14,31 +15,37 @@ import torch
 from msgspec.structs import replace
 
 from mnid.line.ensemble import LineFilter, Member, of_rows
-from mnid.line.examples import augmented, line_example
-from mnid.line.inputs import InputNames, line_features
-from mnid.line.network import LineExample, LineNetwork, LineShape
+from mnid.line.examples import batch_of
+from mnid.line.network import LineBatch, LineNetwork, LineShape
 from mnid.training.loop import fit
+from mnid.training.runs import digest, exclusive
 from mnid.training.scorers import fit_scorer
 from mnid.training.settings import Count, FitSettings, Hardware, Settings
-from pipelines.datasets import Piece
-from pipelines.training.line.augmentation import SHARES, arrangements_of
+from pipelines.training.line.sources import Sample, TrainingPiece, TrainingSource, chances
 from pipelines.training.line.targets import targets_for
 from rpd.learned.evidence import follow_lines
-from rpd.learned.ranked import RankedMotif
+from rpd.learned.segments import Segmentation
 from rpd.learned.steps import SCORERS, Question, steps
-from scoreio.arrays import Features, Floats, table_of
+from rpd.melody.found import Found
+from scoreio.arrays import Features, Floats
 from scoreio.errors import ParameterError
 from scoreio.networks.scorer import Scorer
 
-_ROWS_PER_ARRANGEMENT = 2000
-# Questions with few rows are drawn this many times over, and so get more steps.
+# Each scorer learns from about so many rows for each piece.
+_ROWS_PER_PIECE = 3000
+# A question of n rows gives at most this many times n squared, so a tiny one cannot weigh much.
 _MOST_DRAWS = 16
+# A piece is searched in about so many of its arrangements.
+_SEARCHES_PER_PIECE = 2.5
+_INPUT_NOISE = 0.15
+
+Groups = Sequence[Sequence[TrainingPiece]]
 
 
 class EnsembleSettings(Settings, frozen=True):
     """``fit`` trains the line networks on pieces; ``scorer_fit`` the scorers on blocks of rows."""
 
-    members: Count = 5
+    members: Count | None = 5
     network: LineShape = LineShape()
     fit: FitSettings = FitSettings()
     scorer_fit: FitSettings = msgspec.field(default=FitSettings(), name="judge_fit")
@@ -47,76 +54,63 @@ class EnsembleSettings(Settings, frozen=True):
 
 @dataclass(eq=False)
 class HeldOut:
-    """One arrangement of one piece, analysed by the member that never saw it."""
+    """A sample, analysed by the member that never saw it. All the ``weight`` adds up to about 1."""
 
-    piece: Piece
-    arrangement: str
+    sample: Sample
+    source: TrainingSource
     group: int
-    example: LineExample
+    weight: float
     probability: Floats = field(init=False)
-    motifs: Sequence[RankedMotif] = ()
+    motifs: Sequence[Found] = ()
 
 
-def fit_ensemble(
-    pieces: Sequence[Piece], settings: EnsembleSettings, run_dir: Path
-) -> tuple[list[Member], list[HeldOut]]:
-    """The members, and their analyses of the pieces that they did not see."""
-    generator = np.random.default_rng(settings.fit.seed)
-    names = line_features(pieces[0].score).names
-    by_piece = [
-        [
-            HeldOut(each, name, index % settings.members, line_example(each.score, each.truth))
-            for name, each in arrangements_of(piece, generator).items()
-        ]
-        for index, piece in enumerate(pieces)
-    ]
-    members = [
-        Member(_fit_network(by_piece, group, names, settings, run_dir), {})
-        for group in range(settings.members)
-    ]
-    held_out = [each for arrangements in by_piece for each in arrangements]
-    _fit_scorers(members, held_out, settings, run_dir)
-    return members, held_out
+class _Rows(NamedTuple):
+    names: list[str]
+    table: Floats
+    targets: Floats
 
 
-def _fit_network(
-    by_piece: list[list[HeldOut]],
-    group: int,
-    names: InputNames,
-    settings: EnsembleSettings,
-    run_dir: Path,
+def fit_network(
+    pieces: Sequence[TrainingPiece], settings: EnsembleSettings, folder: Path
 ) -> LineNetwork:
-    def collate(some: list[list[HeldOut]], generator: np.random.Generator) -> list[LineExample]:
-        batch = []
-        for arrangements in some:
-            shares = np.array([SHARES[each.arrangement] for each in arrangements])
-            drawn = arrangements[generator.choice(len(shares), p=shares / shares.sum())]
-            batch.append(augmented(drawn.example, names, generator))
-        return batch
+    """Its run in ``folder`` is named after what it learns from, so that ensembles can share it."""
+    pieces = sorted(pieces, key=lambda each: each.fingerprint)
+    recipe = settings.network, settings.fit, [each.identity for each in pieces]
+    run_dir = folder / digest([msgspec.json.encode(recipe)])[:12]
+    chance = chances(pieces)
+    samples, bounds = list(chance), np.cumsum(list(chance.values()))
 
-    torch.manual_seed(settings.fit.seed + group)
-    network = LineNetwork(settings.network, names)
-    examples = [each for each in by_piece if each[0].group != group]
-    own = replace(settings.fit, seed=settings.fit.seed + group)
-    fit(network, examples, collate, own, run_dir / f"line{group}", None, settings.hardware)
+    def collate(slots: list[int], generator: np.random.Generator) -> LineBatch:
+        # Each slot of an epoch draws from its own stretch of the chances, which evens out the mix.
+        draws = (np.array(slots) + generator.random(len(slots))) / len(pieces) * bounds[-1]
+        return batch_of([samples[at].example for at in np.searchsorted(bounds, draws)], generator)
+
+    own = replace(settings.fit, seed=int(run_dir.name[:8], 16))
+    torch.manual_seed(own.seed)
+    network = LineNetwork(settings.network, samples[0].example.names)
+    with exclusive(run_dir, settings.hardware):
+        fit(network, range(len(pieces)), collate, own, run_dir, None, settings.hardware)
     return network
 
 
-def _fit_scorers(
-    members: list[Member], held_out: list[HeldOut], settings: EnsembleSettings, run_dir: Path
-) -> None:
-    """Take every piece through the search together, fitting each step's scorers on the way."""
+def fit_scorers(
+    networks: Sequence[LineNetwork], groups: Groups, settings: EnsembleSettings, run_dir: Path
+) -> tuple[list[Member], list[HeldOut]]:
+    """Take the pieces through the search together, fitting each step's scorers on the way."""
+    generator = np.random.default_rng(settings.scorer_fit.seed)
+    members, held_out = [Member(each, {}) for each in networks], _to_search(groups, generator)
     searches = {}
     for each in held_out:
-        output = LineFilter([members[each.group]]).run(each.example.inputs)
-        each.probability = of_rows(each.piece.score, output.probability[:, 0])
-        searches[each] = steps(follow_lines(each.piece.score, *output))
+        score = each.sample.piece.score
+        output = LineFilter([members[each.group]]).run(each.sample.example.inputs)
+        each.probability = of_rows(score, output.probability[:, 0])
+        searches[each] = steps(follow_lines(score, *output))
     questions = {each: next(search) for each, search in searches.items()}
-    generator = np.random.default_rng(settings.scorer_fit.seed)
+    row_count = _ROWS_PER_PIECE * sum(map(len, groups))
     for name in SCORERS:
         features = {each: question.features() for each, question in questions.items()}
-        rows = {x: _draw(questions[x], features[x], x.piece, generator) for x in questions}
-        for group, member in enumerate(members):
+        rows = {x: _draw(x, questions[x], features[x], row_count, generator) for x in questions}
+        for group, member in enumerate(members[: len(groups)]):
             others = [drawn for each, drawn in rows.items() if each.group != group and drawn]
             member.scorers[name] = _fit_scorer(others, settings, run_dir / f"{name}{group}")
         for each in list(questions):
@@ -128,23 +122,41 @@ def _fit_scorers(
             except StopIteration as finished:
                 each.motifs = finished.value
                 del questions[each]
+    return members, held_out
+
+
+def _to_search(groups: Groups, generator: np.random.Generator) -> list[HeldOut]:
+    """Every piece as it is given, and some of its other arrangements, weighted for the rest."""
+    chance, held_out = chances([each for group in groups for each in group]), []
+    for index, group in enumerate(groups):
+        for piece in group:
+            for sample in piece.samples:
+                odds = min(_SEARCHES_PER_PIECE * sample.share, 1)
+                odds = 1 if sample.arrangement == "given" else odds
+                if generator.random() < odds:
+                    held_out.append(HeldOut(sample, piece.source, index, chance[sample] / odds))
+    return held_out
 
 
 def _draw(
-    question: Question, features: Features, piece: Piece, generator: np.random.Generator
-) -> tuple[list[str], Floats, Floats] | None:
-    """Names, and rows of features and targets drawn by weight, so that every piece counts alike."""
-    targets, weight = targets_for(question, piece.truth)
+    held_out: HeldOut,
+    question: Question,
+    features: Features,
+    row_count: int,
+    generator: np.random.Generator,
+) -> _Rows | None:
+    """The sample's share of ``row_count`` rows, drawn by their weights."""
+    targets, weight = targets_for(question, held_out.sample.piece.truth, held_out.source.unmarked)
     if not weight.any():
         return None
-    count = min(_ROWS_PER_ARRANGEMENT, _MOST_DRAWS * int(np.count_nonzero(weight)))
+    trust = held_out.source.grouping if isinstance(question, Segmentation) else 1
+    count = min(int(trust * held_out.weight * row_count) + 1, _MOST_DRAWS * len(weight) ** 2)
     drawn = generator.choice(len(weight), count, p=weight / weight.sum())
-    return [*features], table_of(features, features)[drawn], targets[drawn].astype(np.float32)
+    table = np.array([column[drawn] for column in features.values()], np.float32).T
+    return _Rows([*features], table, targets[drawn].astype(np.float32))
 
 
-def _fit_scorer(
-    rows: list[tuple[list[str], Floats, Floats]], settings: EnsembleSettings, run_dir: Path
-) -> Scorer:
+def _fit_scorer(rows: list[_Rows], settings: EnsembleSettings, run_dir: Path) -> Scorer:
     if not rows:
         raise ParameterError("too little to learn from; add pieces with several motifs each")
     names, tables, targets = zip(*rows, strict=True)
@@ -156,4 +168,5 @@ def _fit_scorer(
         run_dir,
         settings.hardware,
         width=settings.network.scorer_width,
+        noise=_INPUT_NOISE,
     )

@@ -25,12 +25,12 @@ class Targets(NamedTuple):
     weight: np.ndarray
 
 
-def targets_for(question: Question, truth: Patterns) -> Targets:
-    """What the question's scorer should learn from a piece that has at least one motif."""
+def targets_for(question: Question, truth: Patterns, unmarked: float = 1) -> Targets:
+    """For a piece with at least one motif. What lies outside them all weighs ``unmarked``."""
     match question:
         case CandidatePassages():
             overlap = _Overlap(question.passages, truth).with_motifs.max(axis=1)
-            return Targets(overlap[:, None] ** _POWERS, np.ones(len(overlap)))
+            return Targets(overlap[:, None] ** _POWERS, np.where(overlap > 0, 1, unmarked))
         case Segmentation():
             return _same_motif(question, truth)
         case Memberships():
@@ -38,7 +38,7 @@ def targets_for(question: Question, truth: Patterns) -> Targets:
         case CandidateMotifs():
             overlap = _Overlap(question.clusters.segmentation.shortlist, truth)
             merit = [overlap.three_layer(each.passage).max() for each in question.chosen]
-            return Targets(np.array(merit)[:, None], np.ones(len(merit)))
+            return Targets(np.array(merit)[:, None], np.where(np.array(merit) > 0, 1, unmarked))
 
 
 class _Overlap:

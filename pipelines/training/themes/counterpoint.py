@@ -20,7 +20,7 @@ _MOVES = (-4, -3, -2, -2, -1, -1, -1, -1, -1, 0, 1, 1, 1, 1, 1, 2, 2, 3, 4)
 
 
 @dataclass
-class Draft:
+class Counterpoint:
     """Voices being written, and the statements of each pattern among them."""
 
     rng: np.random.Generator
@@ -80,7 +80,7 @@ class Draft:
 def fugue(seed: int, layout: Layout = "parts") -> tuple[Score, dict[str, list[np.ndarray]]]:
     """An exposition with tonal answers, then an inversion, a stretto and an augmentation."""
     rng = np.random.default_rng(seed)
-    draft = Draft(rng, (69, 63, 56, 50)[: rng.integers(3, 5)])
+    draft = Counterpoint(rng, (69, 63, 56, 50)[: rng.integers(3, 5)])
     length = BAR * int(rng.integers(2, 4))
     body = [(onset + 2, *rest) for onset, *rest in draft.tune(length - 8)]
     subject = [(0, 2, 4), *body, (length - 6, 6, 1)]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pipelines.datasets import Piece
-from pipelines.training.themes.counterpoint import BAR, Draft, Note, fugue
+from pipelines.training.themes.counterpoint import BAR, Counterpoint, Note, fugue
 from scoreio.patterns import Patterns
 from scoreio.score import Score
 
@@ -53,7 +53,7 @@ class _Composer:
     seed: int
 
     def __post_init__(self) -> None:
-        self.draft, self.time = Draft(np.random.default_rng(self.seed), _CENTRES), BAR
+        self.draft, self.time = Counterpoint(np.random.default_rng(self.seed), _CENTRES), BAR
         self.upbeat, self.ornament = self.pick(0, 0, 2, 4, 8), self.pick(0, 0, 3, 6) / 10
         self.is_alone, self.is_doubled, self.moves_inside = map(self.chance, (0.2, 0.2, 0.3))
 

@@ -1,20 +1,19 @@
+import pytest
 import torch
 from torch import nn
 
-from mnid.line.lstm import PaddedLstm
+from mnid.line.lstm import read_along
 
 
-def test_gives_the_outputs_of_a_plain_lstm_from_few_lengths(monkeypatch):
-    plain, padded = (kind(6, 4, bidirectional=True).eval() for kind in (nn.LSTM, PaddedLstm))
-    padded.load_state_dict(plain.state_dict())
-    lengths, lstm = set(), torch.lstm
+@pytest.mark.parametrize("length", [1, 352, 353, 700, 9000])
+def test_reading_in_windows_gives_what_one_pass_would(length):
+    torch.manual_seed(0)
+    lstm, steps = nn.LSTM(6, 4, bidirectional=True).eval(), torch.randn(length, 6)
+    torch.testing.assert_close(read_along(lstm, steps), lstm(steps)[0], atol=1e-4, rtol=0)
 
-    def recording(steps, *others):
-        lengths.add(len(steps))
-        return lstm(steps, *others)
 
-    monkeypatch.setattr(torch, "lstm", recording)
-    for length in (1, 32, 33, *range(513, 1024, 17)):
-        steps = torch.randn(length, 6)
-        torch.testing.assert_close(padded(steps)[0], plain(steps)[0])
-    assert lengths == {32, 64, 640, 768, 896, 1024}
+def test_in_training_every_step_keeps_its_place():
+    torch.manual_seed(0)
+    lstm, steps = nn.LSTM(6, 4, bidirectional=True), torch.randn(500, 6)
+    errors = (read_along(lstm, steps) - lstm(steps)[0]).abs().amax(dim=1)
+    assert errors.median() < 1e-3 < errors.max()

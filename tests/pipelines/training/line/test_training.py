@@ -8,7 +8,8 @@ from mnid.checkpoint import load_filter
 from pipelines.datasets import Piece
 from pipelines.training.config import load_procedure
 from pipelines.training.line import procedure
-from pipelines.training.line.augmentation import SHARES, arrangements_of
+from pipelines.training.line.augmentation import SHARES, arranged
+from pipelines.training.line.sources import TrainingSource, chances
 from pipelines.training.line.targets import _Overlap
 from rpd.melody.passages import Passages
 from rpd.metrics import evaluate
@@ -16,7 +17,7 @@ from scoreio.build import make_score
 from scoreio.errors import ParameterError
 from scoreio.estimators.metre import bars_from_signatures
 from scoreio.lines import staff_lines
-from scoreio.patterns import Patterns
+from scoreio.patterns import Details, Patterns
 
 TINY = {
     "members": 2,
@@ -91,16 +92,46 @@ def test_the_weights_say_what_they_saw_and_replace_the_shipped_ones(pieces, weig
     }
 
 
-def test_more_members_than_pieces_are_refused(tmp_path, pieces):
-    with pytest.raises(ParameterError, match="members must be from 2 to the 4"):
-        train(tmp_path, pieces, members=5)
+def test_one_member_is_refused(tmp_path, pieces):
+    with pytest.raises(ParameterError, match="needs two members"):
+        train(tmp_path, pieces, members=1)
+
+
+def test_ensembles_of_folds_share_networks_and_none_sees_its_test_fold(tmp_path, pieces):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            procedure, "load_dataset", lambda name, _: pieces[:3] if name == "a" else pieces[3:]
+        )
+        sources = [{"name": "a"}, {"name": "b", "weight": 2, "unmarked": 0.5}]
+        settings = TINY | {"out": str(tmp_path), "members": None, "dataset": sources}
+        for fold in (0, 1):
+            load_procedure("learned", settings).run(fold)
+    # Without folds 0 and 1, 0 and 2, 1 and 2, 0, and 1.
+    assert len(list((tmp_path / "networks").iterdir())) == 5
+    model = load_filter(tmp_path, fold=1)
+    assert [bool(member.scorers) for member in model.members] == [True, True, False]
+    assert set(model.provenance.seen.values()) == {"piece0", "piece2", "piece3", "piece5"}
+
+
+def test_each_dataset_counts_by_its_weight_and_gives_only_its_level(pieces):
+    some = [
+        *TrainingSource("a").pieces(pieces[:1]),
+        *TrainingSource("b", weight=3).pieces(pieces[1:]),
+    ]
+    chance = chances(some)
+    assert sum(chance[sample] for sample in some[0].samples) == pytest.approx(0.25)
+    levelled = replace(pieces[0].truth, details=(Details("motif"), Details("theme")))
+    (piece,) = TrainingSource("a", level="theme").pieces([replace(pieces[0], truth=levelled)])
+    assert np.array_equal(piece.piece.truth[0], pieces[0].truth[1])
+    assert len(piece.piece.truth) == 1
 
 
 def test_every_arrangement_keeps_the_figures_that_its_labels_name(pieces):
-    forms = arrangements_of(pieces[0], np.random.default_rng(0))
-    assert set(forms) == set(SHARES)
+    forms = {name: arranged(pieces[0], name, np.random.default_rng(0))[0] for name in SHARES}
     assert set(forms["melody"].score.staff) == {0}
-    for form in forms.values():
+    doubled = [arranged(pieces[0], "doubled", np.random.default_rng(x))[0] for x in range(5)]
+    assert max(len(each.score.written.row) for each in doubled) > len(pieces[0].score)
+    for form in (*forms.values(), *doubled):
         for motif, original in zip(form.truth, pieces[0].truth, strict=True):
             intervals = {tuple(np.diff(form.score.pitch[rows])) for rows in motif}
             assert intervals == {tuple(np.diff(pieces[0].score.pitch[original[0]]))}

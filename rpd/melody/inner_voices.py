@@ -2,14 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from rpd.melody.copies import is_distinctive, not_doubling, strict_copies
+from rpd.melody.found import Found
 from scoreio.arrays import Ints, Mask
 from scoreio.lines import Lines
-from scoreio.patterns import Details, Level, Patterns
 from scoreio.score import Score
 from scoreio.voices import voice_lines
 
@@ -17,33 +16,23 @@ from scoreio.voices import voice_lines
 _FEWEST_NOTES = 5
 
 
-class PlainMotif(NamedTuple):
-    """Occurrences as rising rows of a score, and the index of the one that stands for them."""
-
-    occurrences: Sequence[np.ndarray]
-    prototype: int
-    confidence: float
-    level: Level = "motif"
-
-
-def with_inner_voices(score: Score, motifs: Sequence[PlainMotif], taken: Mask) -> Patterns:
+def with_inner_voices(score: Score, motifs: Sequence[Found], taken: Mask) -> list[Found]:
     """The motifs with their prototypes' strict copies in any voice, added at the end.
 
     A prototype that is not distinctive gains only its plain copies among notes that are neither
     ``taken`` nor in a better motif. So a motif is the same however many follow it.
     """
     voices, taken = voice_lines(score), taken.copy()
-    patterns, details = [], []
+    completed = []
     for motif in motifs:
-        taken[np.concatenate(motif.occurrences)] = True
-        occurrences = [*motif.occurrences, *_unlisted_copies(voices, motif, taken)]
-        taken[np.concatenate(occurrences)] = True
-        patterns.append(occurrences)
-        details.append(Details(motif.level, round(motif.confidence, 3), motif.prototype))
-    return Patterns.from_lists(patterns, details)
+        taken[motif.rows] = True
+        copies = _unlisted_copies(voices, motif, taken)
+        completed.append(motif._replace(occurrences=[*motif.occurrences, *copies]))
+        taken[completed[-1].rows] = True
+    return completed
 
 
-def _unlisted_copies(voices: Lines, motif: PlainMotif, taken: Mask) -> list[Ints]:
+def _unlisted_copies(voices: Lines, motif: Found, taken: Mask) -> list[Ints]:
     score, melody = voices.score, motif.occurrences[motif.prototype]
     if len(melody) < _FEWEST_NOTES or not np.diff(score.onset[melody]).all():
         return []
