@@ -21,6 +21,8 @@ DESIGN_FOLDS = (0, 1)
 def answer_curves(piece: Piece, motif: list[np.ndarray]) -> list[list[float]]:
     """F1 after each number of answers; and the same if the first order of proposals is kept."""
     truth = sorted(motif, key=lambda rows: rows[0])
+    if len(truth[0]) < 2:  # no search can start from one note, so it scores 0
+        return [[0] * (REPORTED[-1] + 1)] * 2
     nothing = motivic.Result(Analysis(piece.score, Patterns.from_lists([])))
     editor = motivic.edit(nothing, fold=piece.fold)
     made = editor.create(truth[0])

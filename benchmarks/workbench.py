@@ -16,11 +16,12 @@ import numpy as np
 from playwright.sync_api import Page, sync_playwright
 
 import motivic
-from benchmarks.commands import USUAL_NOTES, write_sonatas
+from benchmarks.commands import write_sonatas
 from benchmarks.timing import loop_seconds
 from motivic.workbench.bench import Workbench
 from motivic.workbench.server import listen, server_for
 
+NOTES = 4_500
 EDITS = ["y", "x", "Control+z", "4", "Control+z", "t", "Shift+ArrowDown", "d", "Control+z"]
 
 _KEY_TO_FRAME = """() => void addEventListener("keydown", (event) => {
@@ -82,7 +83,7 @@ def main() -> None:
     print(f"L = {loop_seconds():.2f} s")
     with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
         folder = Path(name)
-        paths = [*map(Path, sys.argv[1:])] or [write_sonatas(folder / "sonatas.csv", USUAL_NOTES)]
+        paths = [*map(Path, sys.argv[1:])] or [write_sonatas(folder / "sonatas.csv", NOTES)]
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for number, path in enumerate(paths):
             with browser.new_page(viewport={"width": 1366, "height": 700}) as page:

@@ -256,7 +256,7 @@ class Motifs(Sequence[Motif]):
             family = self._patterns.families[index]
         else:
             family = Family(self._score, self._patterns[index], details.prototype, details.query)
-        statuses = details.statuses or ("found",) * len(family.occurrences)
+        statuses = details.statuses or (Details.status,) * len(family.occurrences)
         occurrences = tuple(
             Occurrence(self._score, rows, family, at, statuses[at])
             for at, rows in enumerate(family.occurrences)

@@ -181,7 +181,7 @@ def drafts_of(score: Score, patterns: PatternSet) -> Iterator[DraftMotif]:
     for at, occurrences in enumerate(patterns):
         details = patterns.details[at] if patterns.details else Details()
         notes = [tuple(rows.tolist()) for rows in occurrences]
-        statuses = details.statuses or ("found",) * len(notes)
+        statuses = details.statuses or (Details.status,) * len(notes)
         yield DraftMotif(
             score, details, dict(zip(notes, statuses, strict=True)), notes[details.prototype]
         )

@@ -71,7 +71,7 @@ class Proposer:
             near, _, is_placed_alike = self._compared(passages, [*rejected])
             merit += _AS_REJECTED * (near * is_placed_alike).max(axis=0, initial=_UNRELATED)
         ranked = [passages[at] for at in np.argsort(-merit, kind="stable")]
-        return [*compress(ranked, ~np.tril(_overlaps(ranked, ranked), -1).any(axis=1))]
+        return [*compress(ranked, np.tril(_overlaps(ranked, ranked), -1).sum(axis=1) == 0)]
 
     def _compared(self, passages: list[Notes], examples: list[Notes]) -> tuple[np.ndarray, ...]:
         """For each example a row: closeness, bars apart, and whether they start on one beat."""
@@ -97,7 +97,7 @@ class Proposer:
 
 def repeats_any(passages: Sequence[Notes], others: Sequence[Notes]) -> Mask:
     """Which passages share most notes of the shorter with one of the others."""
-    return _overlaps(passages, others).any(axis=1)
+    return _overlaps(passages, others).sum(axis=1) > 0
 
 
 def _overlaps(
