@@ -116,6 +116,7 @@ const selection = {
     const stop = new AbortController();
     const listen = (type, listener) => addEventListener(type, listener, { signal: stop.signal, capture: true });
     listen("pointermove", (move) => {
+      if (!move.buttons) return; // the listeners outlast the release by a moment
       if (!box.isConnected && Math.hypot(move.x - down.x, move.y - down.y) < DRAG_PIXELS) return;
       const y = down.y + scrolled - report.scroller.scrollTop;
       const area = new DOMRect(down.x, y, move.x - down.x, move.y - y);
@@ -126,6 +127,7 @@ const selection = {
       selection.anchor = rows.at(-1) ?? selection.anchor;
       selection.set([...kept, ...rows]);
     });
+    listen("pointerdown", () => stop.abort());
     listen("click", (click) => box.isConnected && click.stopPropagation());
     for (const type of ["pointerup", "pointercancel"]) {
       listen(type, () => setTimeout(() => {
