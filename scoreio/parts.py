@@ -52,9 +52,10 @@ def _only_doubles(score: Score, part: Ints) -> Mask:
         other = score.rows_at(score.onset, score.pitch + interval)[row]
         is_suspect = np.bincount(part, earliest[other] < part) >= _DOUBLED * size
         for suspect in np.flatnonzero(is_suspect & ~doubles):
-            rows = other[(part == suspect) & (other >= 0)]
+            own = part == suspect
+            rows = other[own & (other >= 0)]
             notes = ranges(by_row[rows], by_row[rows + 1])
             notes = notes[(part[notes] < suspect) & ~doubles[part[notes]]]
             shared = np.bincount(np.unique(staff[notes] * len(score) + row[notes]) // len(score))
-            doubles[suspect] = shared.max(initial=0) >= _DOUBLED * size[suspect]
+            doubles[suspect] = shared.max(initial=0) >= _DOUBLED * len(np.unique(row[own]))
     return doubles

@@ -43,3 +43,8 @@ def test_a_part_that_goes_its_own_way_stays_and_its_doubled_notes_are_known():
     lines, _ = staff_lines(score, score.pitch[score.written.row])
     assert lines.doublers.tolist() == [2, 2, 2, 2, 2, 1, 1, 1] * 2
     assert lines.repeat_weight.tolist() == [0.5] * 5 + [1] * 3 + [0.5] * 5 + [1] * 3
+
+
+def test_a_doubling_is_left_out_though_its_own_notes_are_written_twice():
+    score = score_of((TUNE, 0, 0), (TUNE, 0, 0), (TUNE + 12, 1, 0), (TUNE + 12, 1, 0))
+    assert pitches_by_staff(split_into_parts(score).score) == [TUNE.tolist()]
