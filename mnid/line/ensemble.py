@@ -95,7 +95,7 @@ class LineFilter:
         count, bare = len(self.members), sum(not each.scorers for each in self.members)
         shape = EnsembleShape(network.shape, count, [*scorers], self.least_confidence, bare)
         inputs = network.inputs | {name: list(each.inputs) for name, each in scorers.items()}
-        arrays = {}
+        arrays: dict[str, np.ndarray] = {}
         for index, (network, scorers) in enumerate(self.members):
             parts = {"network": arrays_of(network)} | {k: x.weights for k, x in scorers.items()}
             for part, weights in parts.items():

@@ -135,7 +135,7 @@ def _sequences(lines: Lines) -> Features:
     here = np.arange(len(lines))
     clock = lines.onset + lines.line * (np.ptp(lines.onset) + 8 * lines.bar_length.max())
     gesture, figure = lines.keys("gesture", here, here + 2), lines.keys("figure", here, here + 2)
-    features = {}
+    features: Features = {}
     for half_bars in (-8, -4, -2, -1, 1, 2, 4, 8):
         wanted = clock + lines.bar_length * half_bars // 2
         other = np.minimum(np.searchsorted(clock, wanted), len(lines) - 1)
@@ -153,7 +153,7 @@ def _sequences(lines: Lines) -> Features:
 
 def _repetition(lines: Lines, classes: dict[Window, Ints]) -> Features:
     """How often, how widely and in how many keys the figures around each note occur."""
-    features = {}
+    features: Features = {}
     for window in _COUNTED:
         figure = classes[window]
         features[f"{window}: count"] = (
@@ -190,7 +190,7 @@ def _imitation(lines: Lines, classes: dict[Window, Ints]) -> Features:
         counts[order] = upto[1] - upto[0] + upto[3] - upto[2]
         return counts
 
-    features = {}
+    features: Features = {}
     for window in _IMITATED:
         kind, weight = classes[window], 1 / lines.doublers
         anywhere, own = (

@@ -64,6 +64,9 @@ class _Composer:
         )
         return Piece(f"planted{seed}", score, truth, truth.covered(len(score)), seed % FOLD_COUNT)
 
+    def draw(self, low: int, high: int | None = None) -> int:
+        return int(self.rng.integers(low, high))
+
     def tune(self, size: int) -> Tune:
         cells = self.rng.choice(len(_CELLS), size, p=self.cells)
         steps = np.cumsum(self.rng.choice(_MOVES, size, p=self.moves))
@@ -80,7 +83,7 @@ class _Composer:
     def varied(self, motif: Tune) -> Tune:
         rng, tune, size = self.rng, motif.copy(), motif.shape[1]
         for change in rng.choice(7, rng.poisson(self.looseness * min(size / 6, 2))):
-            at = rng.integers(1, tune.shape[1])
+            at = self.draw(1, tune.shape[1])
             if change == 0:
                 tune[0, 0] = tune[0, 0] * 2 if rng.random() < 0.5 else max(tune[0, 0] // 2, 1)
             elif change == 1:
@@ -88,12 +91,12 @@ class _Composer:
             elif change == 2:
                 tune[1, at] += rng.choice([-2, -1, 1, 2])
             elif change == 3 and tune[0, at - 1] > 1:
-                tune = np.insert(tune, at, [tune[0, at - 1] // 2, tune[1, at] + rng.integers(2)], 1)
+                tune = np.insert(tune, at, [tune[0, at - 1] // 2, tune[1, at] + self.draw(2)], 1)
                 tune[0, at - 1] -= tune[0, at]
             elif change == 4:
                 tune[0, at - 1 : at + 1] = tune[0, at - 1 : at + 1][::-1] + rng.choice([0, 2])
             elif change == 5 and size > 5:
-                tune = tune[:, : max(tune.shape[1] - rng.integers(1, 3), 4)]
+                tune = tune[:, : max(tune.shape[1] - self.draw(1, 3), 4)]
             elif change == 6 and size > 5 and rng.random() < 0.3:
                 tune[1] *= -1
         return tune
@@ -115,31 +118,31 @@ class _Composer:
             self.put(staff, time, tune, step)
 
     def imitation(self) -> None:
-        rng, voices = self.rng, int(self.rng.integers(2, 6))
+        rng, voices = self.rng, self.draw(2, 6)
         centres, free = np.linspace(67, 51, voices).astype(int), np.zeros(voices, int)
-        motifs, time = [self.motif() for _ in range(rng.integers(3, 12))], 0
-        for index in [*range(len(motifs)), *rng.integers(len(motifs), size=rng.integers(6))]:
+        motifs, time = [self.motif() for _ in range(self.draw(3, 12))], 0
+        for index in [*range(len(motifs)), *rng.integers(len(motifs), size=self.draw(6))]:
             length = int(motifs[index][0].sum())
-            for voice in np.resize(rng.permutation(voices), rng.integers(2, voices + 4)):
+            for voice in np.resize(rng.permutation(voices), self.draw(2, voices + 4)).tolist():
                 time = max(time, -(-free[voice] // 4) * 4)
                 if free[voice]:
-                    self.fill(voice, free[voice], time, centres[voice] + rng.integers(-1, 2))
-                step = centres[voice] + rng.integers(-2, 3)
+                    self.fill(voice, free[voice], time, centres[voice] + self.draw(-1, 2))
+                step = centres[voice] + self.draw(-2, 3)
                 free[voice] = self.put(voice, time, self.varied(motifs[index]), step, index)
                 time += 4 * int(length * rng.uniform(0.3, 1.3) / 4 + 1)
-            time += self.bar * int(rng.integers(4))
+            time += self.bar * self.draw(4)
 
     def solo(self, entry: int = 0) -> int:
         rng, time = self.rng, 0
-        motifs = [self.motif() for _ in range(rng.integers(2, 8))]
+        motifs = [self.motif() for _ in range(self.draw(2, 8))]
         beats, steps = 2 * rng.integers(self.bar // 2, size=len(motifs)), rng.integers(-2, 3, 8)
-        order, spacing = rng.integers(len(motifs), size=rng.integers(20, 50)), rng.uniform(0.2, 2.5)
+        order, spacing = rng.integers(len(motifs), size=self.draw(20, 50)), rng.uniform(0.2, 2.5)
         is_again = rng.random(len(order)) < rng.uniform(0, 0.6)
         for index in order[np.maximum.accumulate(~is_again * np.arange(len(order)))]:
             start = time + (beats[index] - time) % self.bar + self.bar * rng.poisson(spacing)
             if time:
-                self.fill(0, time, start, 66 + rng.integers(-2, 3))
-            step = 66 + (steps[index] if rng.random() < 0.5 else rng.integers(-3, 4))
+                self.fill(0, time, start, 66 + self.draw(-2, 3))
+            step = 66 + (steps[index] if rng.random() < 0.5 else self.draw(-3, 4))
             time = self.put(
                 0, start if time else entry + beats[index], self.varied(motifs[index]), step, index
             )
@@ -148,12 +151,12 @@ class _Composer:
     def verses(self) -> None:
         """Where a whole tune comes again, its motifs are the short figures that stay the same."""
         rng, time, phrases = self.rng, 0, []
-        for index in range(rng.integers(3, 7)):
-            figure, rest = self.tune(rng.integers(3, 7)), self.tune(rng.integers(4, 10))
-            cut = rng.choice([0, rest.shape[1], rng.integers(rest.shape[1])])
+        for index in range(self.draw(3, 7)):
+            figure, rest = self.tune(self.draw(3, 7)), self.tune(self.draw(4, 10))
+            cut = rng.choice([0, rest.shape[1], self.draw(rest.shape[1])])
             pieces = (rest[:, :cut], None), (figure, index), (rest[:, cut:], None)
-            phrases.append((2 * rng.integers(self.bar // 2), 66 + rng.integers(-2, 3), pieces))
-        for _ in range(rng.integers(4, 14)):
+            phrases.append((2 * self.draw(self.bar // 2), 66 + self.draw(-2, 3), pieces))
+        for _ in range(self.draw(4, 14)):
             for beat, step, pieces in phrases:
                 time += (beat - time) % self.bar
                 for tune, motif in pieces:
@@ -176,16 +179,16 @@ class _Composer:
     def song(self) -> None:
         """An accompaniment is seldom a motif, however often it comes, and though it comes first."""
         rng = self.rng
-        end = self.solo(self.bar * int(rng.integers(3)))
+        end = self.solo(self.bar * self.draw(3))
         staff, step, motif = int(rng.random() < 0.7), 54, -1 if rng.random() < 0.2 else None
-        step += staff * int(rng.integers(12))
+        step += staff * self.draw(12)
         if staff and rng.random() < 0.5:
             figure = self.tune(self.bar)
             figure = figure[:, np.cumsum(figure[0]) <= self.bar]
             for time in range(0, end, self.bar):
                 tune, root = (
                     self.varied(figure) if figure.shape[1] > 1 else figure,
-                    step + rng.integers(-1, 2),
+                    step + self.draw(-1, 2),
                 )
                 tune = tune[:, np.cumsum(tune[0]) <= self.bar]
                 if tune.size:
@@ -198,7 +201,7 @@ class _Composer:
 
     def prelude(self) -> None:
         """With no melody, they are the piece."""
-        end = self.bar * int(self.rng.integers(20, 50))
+        end = self.bar * self.draw(20, 50)
         self._broken_chords(0, end, 61, 0)
         self._bass(1, end)
 
@@ -206,11 +209,11 @@ class _Composer:
         rng = self.rng
         figure, value = (
             np.array(_BROKEN_CHORDS[rng.integers(len(_BROKEN_CHORDS))]),
-            rng.integers(1, 3),
+            self.draw(1, 3),
         )
-        length, lead = len(figure) * value, int(rng.integers(3)) * (len(figure) > 4)
+        length, lead = len(figure) * value, self.draw(3) * (len(figure) > 4)
         for start in range(0, end, 2 * length):
-            chord = np.cumsum([rng.integers(-3, 1), *rng.choice([2, 2, 3], 4)])
+            chord = np.cumsum([self.draw(-3, 1), *rng.choice([2, 2, 3], 4)])
             tune = np.array([0 * figure + value, chord[figure]])[:, lead:]
             for time in (start, start + length):
                 self.put(staff, time + lead * value, tune, step, motif)

@@ -1,7 +1,7 @@
 """Step 1: which passages look like occurrences of some motif?"""
 
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -83,7 +83,7 @@ def _boundaries(evidence: Evidence, passages: Passages) -> Features:
         "note before": first - 1,
         "note after": (last + 1) % len(evidence.lines),
     }
-    features = {}
+    features: Features = {}
     outputs = {"inside": evidence.inside, "start": evidence.first, "end": evidence.last}
     for output, values in outputs.items():
         logits = _logit(values)
@@ -118,7 +118,7 @@ def _repeats(evidence: Evidence, passages: Passages, plausibility: np.ndarray) -
         "mean start": _logit(evidence.first[passages.first]),
         "mean end": _logit(evidence.last[passages.last]),
     }
-    features = {}
+    features: Features = {}
     for aspect in (*_ASPECTS, "melody"):
         kind = classes_of(passages.keys(aspect))
         count = np.bincount(kind, weight)[kind]
@@ -135,7 +135,7 @@ def _agreement(passages: Passages) -> Features:
     A motif begins and ends where its returns part ways.
     """
     lines, first, last = passages.lines, passages.first, passages.last
-    features = {}
+    features: Features = {}
     for aspect in ("figure", "melody"):
         spans = {"before": (first - 1, last), "after": (first, last + 1), "": (first, last)}
         others = {}
@@ -152,12 +152,13 @@ def _neighbours(passages: Passages) -> Features:
     """Whether a passage is repeated at once, or is itself a shorter figure played twice."""
     lines, first, last, size = passages.lines, passages.first, passages.last, passages.size
     shifts = {"before": -size, "after": size, "elided before": 1 - size, "elided after": size - 1}
-    features = {}
+    periods: dict[str, Any] = {"1": 1, "2": 2, "half": size // 2}
+    features: Features = {}
     for aspect in _ASPECTS:
         own = passages.keys(aspect)
         for where, shift in shifts.items():
             features[f"{aspect} {where}"] = lines.keys(aspect, first + shift, last + shift) == own
-        for name, period in {"1": 1, "2": 2, "half": size // 2}.items():
+        for name, period in periods.items():
             head, tail = (lines.keys(aspect, first + x, last - period + x) for x in (0, period))
             features[f"{aspect} has period {name}"] = (head == tail) & (size > 3)
     return features

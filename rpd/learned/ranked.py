@@ -30,7 +30,7 @@ class RankedMotif(NamedTuple):
         return Found(self.occurrences.rows(), self.prototype, self.confidence)
 
 
-def led_by(subject: Found | None, ranked: Sequence[Found]) -> Sequence[Found]:
+def led_by(subject: Found | None, ranked: list[Found]) -> list[Found]:
     """A fugue's subject first, and then the motifs that are not just parts of it."""
     if subject is None:
         return ranked

@@ -11,7 +11,7 @@ from scoreio.patterns import Details, Level, Patterns
 class Found(NamedTuple):
     """A pattern: its occurrences as rising rows, and which of them is the prototype."""
 
-    occurrences: Sequence[np.ndarray]
+    occurrences: list[np.ndarray]
     prototype: int
     confidence: float
     level: Level = "motif"

@@ -70,7 +70,9 @@ def containers(patterns: PatternSet) -> list[tuple[int, ...]]:
     sizes = np.diff(listed.occurrence_offsets)
     occurrence = np.repeat(np.arange(len(sizes)), sizes)
     owner = np.repeat(np.arange(len(listed)), np.diff(listed.pattern_offsets))
-    model_size = sizes[listed.pattern_offsets[:-1] + [each.prototype for each in listed.details]]
+    model_size = sizes[
+        listed.pattern_offsets[:-1] + np.array([x.prototype for x in listed.details])
+    ]
     found: list[list[int]] = [[] for _ in heights]
     for outer in np.flatnonzero(np.array(heights) > min(heights)).tolist():
         inside = np.isin(listed.notes, listed.take([outer]).notes)

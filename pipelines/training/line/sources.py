@@ -96,7 +96,8 @@ class TrainingPiece:
 
     @cached_property
     def samples(self) -> list[Sample]:
-        generator, shares = np.random.default_rng(int(self.fingerprint, 16)), {}
+        generator = np.random.default_rng(int(self.fingerprint, 16))
+        shares: dict[tuple[Piece, Arrangement], float] = {}
         for name, share in (self.source.arrangements or SHARES).items():
             sections = arranged(self.piece, name, generator)
             shares |= {(each, name): share / len(sections) for each in sections}
