@@ -17,12 +17,14 @@ _FEWEST_STATEMENTS = 2
 _LEAST_CLOSENESS, _SHORT_NOTES = 0.55, 5
 # The opening is looked for among so many motifs.
 _BEST = 5
+# It leads if it has this share of the best confidence.
+_NEARLY = 0.9
 
 
 def with_opening(segmentation: Segmentation, ranked: list[RankedMotif]) -> list[RankedMotif]:
     """The motifs, led by the melody's opening and its returns if those were missed."""
     head = segmentation.evidence.melody[:_SHORT_NOTES]
-    ranked = [_named_after_melody(motif, head) for motif in ranked]
+    ranked = _opening_first([_named_after_melody(motif, head) for motif in ranked], head)
     readings = [
         each for each in _readings(segmentation) if each.repeat_weight.sum() > _FEWEST_STATEMENTS
     ]
@@ -60,6 +62,16 @@ def _named_after_melody(motif: RankedMotif, head: Ints) -> RankedMotif:
     if holds.any() and holds.argmax() > motif.prototype:
         return motif._replace(prototype=int(holds.argmax()))
     return motif
+
+
+def _opening_first(ranked: list[RankedMotif], head: Ints) -> list[RankedMotif]:
+    """Of motifs that are about equally sure, the one that opens the melody goes first."""
+    for rank, motif in enumerate(ranked):
+        is_sure = motif.confidence >= _NEARLY * ranked[0].confidence
+        if is_sure and _holds(motif.occurrences, head)[motif.prototype]:
+            order = [motif, *ranked[:rank], *ranked[rank + 1 :]]
+            return [x._replace(confidence=y.confidence) for x, y in zip(order, ranked, strict=True)]
+    return ranked
 
 
 def _readings(segmentation: Segmentation) -> list[Passages]:

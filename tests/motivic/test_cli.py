@@ -80,7 +80,7 @@ def test_a_single_note_gives_an_empty_result(method):
         ([*DISCOVER, "--mnid", "oracle"], "use crossval"),
         ([*DISCOVER, "--format", "json"], "--format goes with --out-dir"),
         ([*DISCOVER, "tune.csv", "-o", "a.json"], "give --out-dir"),
-        ([*DISCOVER, "--out-dir", "out", "--format", "pdf"], "unknown format 'pdf'"),
+        ([*DISCOVER, "--out-dir", "out", "--format", "docx"], "unknown format 'docx'"),
         ([*DISCOVER, "--out-dir", "out", "--bars", "one"], "not like 1-8"),
         ([*DISCOVER, "--out-dir", "out", "--jobs", "0"], "jobs must be"),
         ([*DISCOVER, "--out-dir", "tune.csv/out"], "cannot be written"),
@@ -98,7 +98,7 @@ def test_a_mistake_gets_one_line_and_writes_nothing(arguments, message):
     [
         ("sub/../tune.csv", "is an input"),
         ("link.csv", "is an input"),
-        ("a.pdf", "must end in one of"),
+        ("a.docx", "must end in one of"),
         ("a.mei", "tune.csv"),
         ("tune.csv/a.json", "cannot be written"),
     ],

@@ -1,5 +1,7 @@
 import json
 
+from lxml import html
+
 import motivic
 from benchmarks.planted import sonata
 
@@ -19,4 +21,6 @@ def test_the_result_the_table_the_file_and_the_report_show_the_nesting(tmp_path)
         label: motif.within for label, motif in by_label.items()
     }
     result.save(tmp_path / "report.html")
-    assert f"within {section}" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    data = html.parse(tmp_path / "report.html").xpath("string(//script[@class='data'])")
+    drawn = {each["label"]: each["within"] for each in json.loads(data)["panels"][0]["patterns"]}
+    assert drawn["T1"] == [section]

@@ -153,7 +153,7 @@ def test_csv_has_a_row_for_each_note_of_each_occurrence(save):
         "variant": "M1b",
         "name": "",
     }
-    assert rows[-1][:5] + rows[-1][-5:-3] == ["2", "T1", "2", "3", "50", "theme", ""]
+    assert rows[-1][:5] + rows[-1][-6:-4] == ["2", "T1", "2", "3", "50", "theme", ""]
 
 
 def test_midi_has_a_track_for_each_motif_and_starts_with_the_pickup_bar(save):

@@ -85,7 +85,8 @@ def test_the_fetched_files_are_enough_to_load_the_published_sets(
         for name in download.files:
             publish(name, (shared / "data" / name).read_bytes())
     output_of("data", "fetch", *names, "--data-dir", tmp_path / "data", "--mirror", address)
-    pieces = [load_dataset(name, tmp_path / "data") for name in DATASETS if name not in STYLES]
+    published = [name for name in DATASETS if name not in (*STYLES, "planted")]
+    pieces = [load_dataset(name, tmp_path / "data") for name in published]
     assert [sum(len(piece.truth) for piece in each) for each in pieces] == [263, 23, 26, 31, 0]
 
 

@@ -125,5 +125,8 @@ def test_too_many_notes_are_refused_with_the_way_out(score, monkeypatch):
 def test_famous_openings_are_among_the_first_two(shared, file, opening):
     score = motivic.load(shared / "scores" / file)
     patterns = found(score)
-    names = [" ".join(x[:-1] for x in prototype_names(score, patterns, k)) for k in (0, 1)]
+    names = [
+        " ".join(x[:-1] for x in prototype_names(score, patterns, k))
+        for k in range(len(patterns))[:2]
+    ]
     assert any(each.startswith(opening) for each in names)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from benchmarks.levels import levels_of, precision_and_recall
-from benchmarks.planted import BAR, Draft, fugue, sonata
+from benchmarks.planted import BAR, Counterpoint, fugue, sonata
 from motivic.motifs import Motifs
 from pipelines.datasets import load_dataset
 from pipelines.datasets.variants import bare
@@ -51,7 +51,7 @@ def test_a_sonatas_themes_and_groups_are_found_at_their_levels(layout, repeated)
 
 def form(letters, bars=8):
     """A melody over a bass. A small letter is its capital's section, transposed and varied."""
-    draft = Draft(np.random.default_rng(3), (68, 53))
+    draft = Counterpoint(np.random.default_rng(3), (68, 53))
     tunes = {
         name: [draft.tune(bars * BAR) for _ in range(2)] for name in sorted(set(letters.upper()))
     }
@@ -89,7 +89,7 @@ def test_sections_follow_the_form(letters, expected):
 
 def test_a_songs_phrases_are_whole_bars_with_their_upbeats():
     """Verse, verse, chorus, verse, chorus, chorus. Each has an upbeat and a long last note."""
-    draft = Draft(np.random.default_rng(5), (68,))
+    draft = Counterpoint(np.random.default_rng(5), (68,))
     tunes = {name: [*draft.tune(3 * BAR + 4), (3 * BAR + 4, 8, 0)] for name in "AB"}
     for turn, name in enumerate("AABABB"):
         draft.put(0, (4 * turn + 1) * BAR - 4, tunes[name], 68 + 3 * (name == "B"), name)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from benchmarks.fugues import fugues
-from benchmarks.planted import BAR, Draft, fugue, sonata
+from benchmarks.planted import BAR, Counterpoint, fugue, sonata
 from rpd.levels.subject import find_subject
 from rpd.search.texture import Texture
 from scoreio.build import make_score
@@ -44,7 +44,7 @@ def test_a_part_doubled_at_the_octave_adds_no_entries():
 
 @pytest.mark.parametrize(("later_entries", "is_fugue"), [((), False), ((12, 18, 24, 28), True)])
 def test_a_point_of_imitation_that_is_dropped_is_no_subject(later_entries, is_fugue):
-    draft = Draft(np.random.default_rng(1), (69, 62, 55))
+    draft = Counterpoint(np.random.default_rng(1), (69, 62, 55))
     point = draft.tune(2 * BAR)
     for turn, bar in enumerate((0, 2, 4, 6, 8, *later_entries)):
         draft.put(turn % 3, bar * BAR, point, draft.near(turn % 3, 4 * (turn % 2)))
@@ -55,7 +55,7 @@ def test_a_point_of_imitation_that_is_dropped_is_no_subject(later_entries, is_fu
 
 @pytest.mark.parametrize(("degrees", "is_fugue"), [((0, 4, 0, 2, 5, 0), True), ((0,) * 6, False)])
 def test_a_lone_line_has_a_subject_only_if_it_returns_on_several_degrees(degrees, is_fugue):
-    draft = Draft(np.random.default_rng(2), (66,))
+    draft = Counterpoint(np.random.default_rng(2), (66,))
     point = [*draft.tune(BAR + 8), (BAR + 8, 8, 1)]
     for turn, degree in enumerate(degrees):
         draft.put(0, 5 * turn * BAR, point, 63 + degree, "subject")

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from benchmarks.planted import Draft, fugue
+from benchmarks.planted import Counterpoint, fugue
 from benchmarks.search import exact_transpositions
 from pipelines.find import shipped_scorers
 from rpd.melody.comparison import compare
@@ -33,7 +33,7 @@ def find_matches(texture, query, *arguments, **options):
 
 def trio(layout="parts", seed=0):
     """Every form once, among free counterpoint."""
-    draft = Draft(np.random.default_rng(seed), (70, 60, 48))
+    draft = Counterpoint(np.random.default_rng(seed), (70, 60, 48))
     for turn, (name, (voice, step, notes)) in enumerate(FORMS.items()):
         draft.put(voice, 16 + 48 * turn, notes, step, name)
     for voice in range(3):
@@ -95,7 +95,7 @@ def test_a_figure_that_is_not_there_has_no_match():
 
 
 def test_a_figure_is_followed_from_one_instrument_to_another():
-    draft = Draft(np.random.default_rng(0), (76, 60, 60))
+    draft = Counterpoint(np.random.default_rng(0), (76, 60, 60))
     draft.put(1, 16, MOTIF[:4], 60)
     draft.put(2, 16, MOTIF[4:], 60)
     draft.fill(0, 0, 64)
