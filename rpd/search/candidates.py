@@ -44,7 +44,8 @@ def candidates_of(texture: Texture, query: Query, forms: Collection[Form]) -> Ca
     directions = [False]
     if "inverted" in forms and np.ptp(query.pitch):
         directions.append(True)
-        parts.append(align(texture, query, close, inverted=True))
+        whole = query.is_distinctive
+        parts.append(align(texture, query, close, inverted=True, also_complete=whole))
     if "augmented" in forms and query.timed and size > 2:
         parts += [align(texture, query, close, inverted=way, rescaled=True) for way in directions]
     paths = with_quotations(texture, query, Paths.join(parts))
@@ -64,6 +65,8 @@ class Shortlist:
         # Of a statement and its doublings, a part with the query's very notes stands for them all.
         is_exact = (candidates.grade == EXACT) & (candidates.features["inner"] == 0)
         rank = candidates.is_sure * (2 + is_exact) + 2 * candidates.is_itself
+        # Near copies rank below decorated returns, and take in a changed note that is in step.
+        rank = np.maximum(rank, candidates.differs_at_an_end * (0.4 + 0.4 * candidates.is_in_step))
         rank[len(logit) - candidates.decorated :] = 1
         hopeful = np.flatnonzero(in_forms(candidates, forms) & ((rank > 0) | (logit > _HOPELESS)))
         paths, distance = candidates.paths.take(hopeful), -(logit + 100 * rank)[hopeful]
@@ -78,7 +81,8 @@ class Shortlist:
         candidates, query = self.candidates, self.candidates.query
         is_close = self.closeness >= _SURE_CLOSENESS + _SURE_NOTES / len(query)
         is_decorated = self.chosen >= len(candidates.paths) - candidates.decorated
-        return candidates.is_sure[self.chosen] | is_decorated | (is_close & query.is_distinctive)
+        is_copy = (candidates.is_sure | candidates.differs_at_an_end)[self.chosen]
+        return is_copy | is_decorated | (is_close & query.is_distinctive)
 
     @cached_property
     def features(self) -> Features:

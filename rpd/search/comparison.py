@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from rpd.melody.closeness import BEST_VARIED, EXACT, TRANSPOSED, closeness
+from rpd.melody.copies import is_distinctive
 from rpd.search.paths import OTHER_VOICE, Paths
 from rpd.search.query import Query
 from rpd.search.texture import SAME_TIME, Crotchets, Texture
@@ -52,6 +53,29 @@ class Comparison:
     def is_strict(self) -> Mask:
         """For each path, whether it is a strict copy that keeps mostly to one line."""
         return (self.grade > 0) & (self._per_link(self.paths.added == OTHER_VOICE) <= 0.25)
+
+    @cached_property
+    def differs_at_an_end(self) -> Mask:
+        """For each path, whether it copies a distinctive query but for its first or last note.
+
+        That note may also be missing or out of step, if the others are distinctive without it.
+        """
+        paths, pitch, size = self.paths, self.query.pitch, len(self.query)
+        found = np.zeros(len(paths), bool)
+        if not self.query.is_distinctive:
+            return found
+        is_kept = (self._wanted(np.arange(size)) == 1) & (paths.added == 0)
+        is_kept &= (self._step_error == 0) & ((self._rhythm_error == 0) | (not self.query.timed))
+        for link, others in (1, pitch[1:]), (size - 1, pitch[:-1]):
+            has_others = paths.total(is_kept & (paths.index != link)) == size - 2
+            found |= has_others & (self.is_in_step | is_distinctive(others))
+        return found
+
+    @cached_property
+    def is_in_step(self) -> Mask:
+        """For each path, whether it has a note for each of the query's, in its line and on time."""
+        is_off = (self.paths.added != 0) | ((self._rhythm_error > 0) & self.query.timed)
+        return (self.paths.sizes == len(self.query)) & (self.paths.total(is_off) == 0)
 
     @cached_property
     def is_itself(self) -> Mask:

@@ -1,4 +1,4 @@
-"""A query's very notes, which are a match even if they lie in no one line."""
+"""A query's very notes, which are a match even if they lie in no one line, unless stitched."""
 
 import numpy as np
 
@@ -30,7 +30,10 @@ def with_quotations(texture: Texture, query: Query, paths: Paths) -> Paths:
 
 
 def _quotations(texture: Texture, query: Query) -> Ints:
-    """The rows of each place with the melody's pitches, rhythm and durations but the last."""
+    """The rows of each place with the melody's pitches, rhythm and durations but the last.
+
+    They change voice only where the query does, or where one voice hands over to another.
+    """
     score, size = texture.score, len(query)
     if size < _LEAST_NOTES or not query.timed:
         return query.melody[None][: int(query.score is texture.score)]
@@ -42,6 +45,5 @@ def _quotations(texture: Texture, query: Query) -> Ints:
     graph = texture.graph
     is_same = np.isclose(np.diff(graph.time[rows]), np.diff(query.time), SAME_TIME)
     is_same &= np.isclose(graph.length[rows[:, :-1]], length[:-1], SAME_TIME)
-    if not query.is_distinctive:
-        is_same &= (query.crosses | ~links_along(graph, texture.parts, rows)[1])[:, 1:]
+    is_same &= (query.crosses | ~links_along(graph, texture.parts, rows)[1])[:, 1:]
     return rows[is_same.all(axis=1)]

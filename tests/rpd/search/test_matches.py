@@ -115,10 +115,15 @@ def parts(*melodies):
     return make_score(*columns, np.concatenate([each.pitch for each in scores]), 12, staff=staff)
 
 
-def test_voices_that_go_their_own_ways_are_not_stitched():
-    query = parse_query("C4:1 E4 G4 F4 D4")
-    going_on = parts("C4:1 E4 G4 A3 B2", "C2:1 C2 C2 F4 D4")
-    handing_over = parts("C4:1 E4 G4", "r:3 F4:1 D4")
+@pytest.mark.parametrize(
+    ("tail", "other"),
+    [("F4 D4", "A3 B2"), ("F4 D4 A4 E4", "A3 B2 A3 B2")],
+    ids=["plain", "distinctive"],
+)
+def test_voices_that_go_their_own_ways_are_not_stitched(tail, other):
+    query = parse_query(f"C4:1 E4 G4 {tail}")
+    going_on = parts(f"C4:1 E4 G4 {other}", f"C2:1 C2 C2 {tail}")
+    handing_over = parts("C4:1 E4 G4", f"r:1 r r {tail}")
     assert not find_matches(Texture(going_on), query, 0.1)
     assert len(find_matches(Texture(handing_over), query, 0.1)) == 1
 
@@ -131,6 +136,24 @@ def test_a_statement_and_its_doubling_are_one_match_in_the_leading_part(names):
     score = make_score(*notes, staff=np.repeat([0, 1], len(onset)), staff_names=names)
     (match,) = find_matches(Texture(score), query)
     assert not score.staff[match.rows].any()
+
+
+@pytest.mark.parametrize("direction", [1, -1])
+@pytest.mark.parametrize("end", [0, -1])
+@pytest.mark.parametrize("error", [-5, -3, 2, 4])
+def test_a_copy_that_differs_only_at_one_end_is_listed(direction, end, error):
+    steps = np.array([0, 2, 1, 4, 3, 1, 2, -2])
+    changed = direction * steps
+    changed[end] += error
+    draft = Counterpoint(np.random.default_rng(0), (70, 50))
+    for name, voice, time, step, tune in ("model", 0, 16, 70, steps), ("copy", 1, 53, 51, changed):
+        draft.put(voice, time, [(at, 1, each) for at, each in enumerate(tune)], step, name)
+    for voice in range(2):
+        draft.fill(voice, 0, 96)
+    score, planted = draft.finish("parts")
+    results = find_matches(Texture(score), Query(score, planted["model"][0]))
+    # A first note that is far out may be taken as omitted.
+    assert any(np.isin(planted["copy"][0][1 + end :], match.rows).all() for match in results)
 
 
 def test_a_decorated_return_is_found_with_its_ornaments():
