@@ -14,6 +14,8 @@ _MOSTLY = 0.85
 _FRAGMENT = 0.8
 # So many notes in a row make a melody recognisable, whatever becomes of the rest.
 _TELLING_RUN = 5
+# Fewer notes at their own pitch may be chance.
+_LEAST_OWN = 4
 # With more kinds of change than this between its ends, a short melody is told by its best part.
 _MOST_TOLD, _SHORT = 2, 24
 # Fewer notes that take time of their own are ornaments still.
@@ -101,14 +103,21 @@ class Pairing:
         return same
 
     def _is_recognisable(self, share: float) -> bool:
-        """Whether this share of the shorter melody's intervals is kept, or a long run of them."""
+        """Whether this share of the shorter melody's intervals is kept, or a long run of them.
+
+        A run of half of them will do, or among ornaments half of the notes at their own pitch.
+        """
         run = longest = links = 0
         for a, b in pairwise(self.kept):
             links += a.level == b.level
             run = run + 1 if a.level == b.level and b.old == a.old + 1 else 0
             longest = max(longest, run)
         shorter = min(len(self.model.time), len(self.copy.time))
-        return longest + 1 >= _TELLING_RUN or links >= max(share * (shorter - 1), 1)
+        is_telling = longest + 1 >= _TELLING_RUN or 2 * longest >= max(shorter - 1, 1)
+        if len(self.copy.time) > shorter:
+            own = sum(not self._shift(each) for each in self.kept) * (not self.inverted)
+            is_telling |= own >= max(shorter / 2, _LEAST_OWN)
+        return is_telling or links >= max(share * (shorter - 1), 1)
 
     def _likeness(self) -> tuple[Change, ...]:
         """What is left in common when the intervals are not."""

@@ -26,7 +26,7 @@ _FIDELITY_POWER = 0.8
 _INVERTING, _RESCALING = 0.9, 0.85
 # So many intervals in a row tell that a loose variant is inverted, unless it fits much worse so.
 _TELLING_RUN, _RUN_REACH, _MUCH_POORER, _LOOSE = 5, 64, 0.55, 0.6
-_FAIR = 0.5
+_FAIR, _FLORID = 0.5, 1.5  # a closeness, and the notes of a copy for each of the model's
 # How much a note that the chain passes counts towards its melody's length.
 _ORNAMENT, _LEFT_OUT = 0.1, 0.5
 # The share of closeness that is lost if only the top lines agree.
@@ -185,7 +185,8 @@ def _freely(
             if direction < 0 and _MUCH_POORER * best < grade < _LOOSE:
                 run, last = _longest_run(heard, copy)
                 # Among the ornaments of a fair upright variant, a short run is only chance.
-                is_chance = best > _FAIR and 4 * run < len(partner)
+                is_florid = len(partner) >= _FLORID * len(model.onset)
+                is_chance = best > _FAIR and (is_florid or 4 * run < len(partner))
                 if not is_chance and _longest_run(model, copy)[0] < run >= _TELLING_RUN:
                     is_better = is_better or best_transform.direction > 0
                     if partner[last.new] != last.old:

@@ -104,6 +104,29 @@ def test_unrelated_passages_are_far(copy):
     assert relation(copy).closeness < 0.4
 
 
+@pytest.mark.parametrize(
+    ("copy", "words"),
+    [
+        ("D4:2 A4:1 G4 F#4:2 D4 E4 B3", "transposed up a major 2nd, ending changed"),
+        ("B4:2 D4:1 D4 F#4:2 B4 A4 D5", "transposed up a major 2nd, opening changed"),
+    ],
+)
+def test_half_of_a_melody_in_one_run_is_more_than_its_rhythm(copy, words):
+    assert str(relation(copy, "C4:2 G4:1 F4 E4:2 A4 G4 C5")) == words
+
+
+def test_ornaments_that_happen_to_mirror_the_melody_are_no_inversion():
+    # The run from A4 to E4 mirrors the model from its second note on.
+    florid = "C4:1 A4:0.5 B4 C5 G4 A4 E4 F4:1 F4 D4:2 A4 G4 C5"
+    found = relation(florid, "C4:4 G4:1 F4 E4:2 A4 G4 C5")
+    assert str(found) == "fourth note changed, decorated"
+
+
+def test_half_of_the_notes_at_their_own_pitch_are_heard_among_ornaments():
+    florid = "D4:1 E4 G4 A4:0.5 B4 E4:1 D4 B4 C5 G4 F4 A4:0.5 F4 B4:1"
+    assert str(relation(florid)).endswith("changed, decorated")
+
+
 def test_of_two_like_stretches_the_literal_one_is_meant():
     sequence = "G4:1 A4 B4:3 D5:1 C5 B4 A4:4 A4:1 B4 C5:3 E5:1 D5 C5 B4"
     assert str(relation("G4:1 A4 B4:3 D5:1 C5 B4 A4", sequence)) == "head only (7 notes)"
