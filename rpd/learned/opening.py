@@ -38,8 +38,8 @@ def with_opening(segmentation: Segmentation, ranked: list[RankedMotif]) -> list[
     for rank, motif in enumerate(ranked):
         own = motif.occurrences
         shared = own.total(is_opening)
-        is_same_idea = shared.sum() > MOST_SHARED * statements.size.sum() and (
-            own[[motif.prototype]].closeness_to(statements[[0]])[0] > _LEAST_CLOSENESS
+        is_same_idea = shared.sum() > MOST_SHARED * statements.size.sum() and _is_like(
+            own[[motif.prototype]], statements[[0]]
         )
         starts_it = rank < _BEST and _holds(own, head)[motif.prototype]
         if is_same_idea or (starts_it and len(own) >= len(statements)):
@@ -58,10 +58,14 @@ def _holds(passages: Passages, head: Ints) -> np.ndarray:
 
 def _named_after_melody(motif: RankedMotif, head: Ints) -> RankedMotif:
     """Where an introduction anticipates the melody, the melody's statement is the prototype."""
-    holds = _holds(motif.occurrences, head)
-    if holds.any() and holds.argmax() > motif.prototype:
-        return motif._replace(prototype=int(holds.argmax()))
+    own, sung = motif.occurrences, int(_holds(motif.occurrences, head).argmax())
+    if sung > motif.prototype and _is_like(own[[sung]], own[[motif.prototype]]):
+        return motif._replace(prototype=sung)
     return motif
+
+
+def _is_like(passage: Passages, model: Passages) -> bool:
+    return bool(passage.closeness_to(model)[0] > _LEAST_CLOSENESS)
 
 
 def _opening_first(ranked: list[RankedMotif], head: Ints) -> list[RankedMotif]:
