@@ -111,13 +111,12 @@ class LearnedMethod:
         # Steps 1 to 4: scorers choose passages, group them, seek their returns and rank the groups.
         ranked = rank_motifs(follow_lines(parts.score, *output), model.scorers)
         # In a fugue or an invention, the subject leads.
-        ranked = led_by(
-            find_subject(Texture(parts.score)) if note_filter is model else None, ranked
-        )
+        texture = Texture(parts.score)
+        ranked = led_by(find_subject(texture) if note_filter is model else None, ranked)
         # The motifs to be shown gain their statements in inner voices.
         usual = confident(ranked, model.least_confidence)
         taken = covered(usual, len(parts.score))
-        shown = with_inner_voices(parts.score, ranked[: self.top] if self.top else usual, taken)
+        shown = with_inner_voices(texture.voices, ranked[: self.top] if self.top else usual, taken)
         if note_filter is model:
             own = of_rows(parts.score, output.probability[:, 0])
             probability = parts.restored(own + _BLEND * (taken - own))

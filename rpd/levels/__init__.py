@@ -28,4 +28,4 @@ def discover_levels(score: Score, levels: Collection[Level], scorers: ThemeScore
         *(each._replace(level="theme") for each in themes),
         *(each.found_in(score)._replace(level="section") for each in sections),
     ]
-    return as_patterns(with_inner_voices(score, found, np.ones(len(score), bool)))
+    return as_patterns(with_inner_voices(texture.voices, found, np.ones(len(score), bool)))

@@ -9,21 +9,18 @@ from rpd.melody.copies import is_distinctive, not_doubling, strict_copies
 from rpd.melody.found import Found
 from scoreio.arrays import Ints, Mask
 from scoreio.lines import Lines
-from scoreio.score import Score
-from scoreio.voices import voice_lines
 
 # Shorter figures turn up in accompaniments by chance.
 _FEWEST_NOTES = 5
 
 
-def with_inner_voices(score: Score, motifs: Sequence[Found], taken: Mask) -> list[Found]:
+def with_inner_voices(voices: Lines, motifs: Sequence[Found], taken: Mask) -> list[Found]:
     """The motifs with their prototypes' strict copies in any voice, added at the end.
 
     A prototype that is not distinctive gains only its plain copies among notes that are neither
     ``taken`` nor in a better motif. So a motif is the same however many follow it.
     """
-    voices, taken = voice_lines(score), taken.copy()
-    completed = []
+    taken, completed = taken.copy(), []
     for motif in motifs:
         taken[motif.rows] = True
         copies = _unlisted_copies(voices, motif, taken)

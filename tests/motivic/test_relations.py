@@ -15,6 +15,7 @@ from rpd.melody.inner_voices import with_inner_voices
 from scoreio.analysis import Analysis
 from scoreio.build import make_score
 from scoreio.patterns import Details, Patterns
+from scoreio.voices import voice_lines
 from tests.rpd.scores import as_lists
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "example.musicxml"
@@ -133,7 +134,7 @@ def test_strict_copies_are_listed_in_any_voice_even_inside_another_motif():
         (0, 0, TUNE + 12, 1), (20, 0, TUNE + 12, 1), (23, 2, 120 - TUNE, 1), (40, 3, TUNE - 17, 2)
     )
     taken = np.ones(len(score), bool)
-    patterns = as_patterns(with_inner_voices(score, [Found(rows[:2], 0, 0.5)], taken))
+    patterns = as_patterns(with_inner_voices(voice_lines(score), [Found(rows[:2], 0, 0.5)], taken))
     assert as_lists(patterns) == [[each.tolist() for each in rows]]
 
 

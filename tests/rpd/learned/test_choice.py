@@ -7,6 +7,7 @@ from rpd.melody.found import Found
 from rpd.melody.inner_voices import with_inner_voices
 from rpd.melody.passages import Passages
 from scoreio.build import make_score
+from scoreio.voices import voice_lines
 
 TURN, SCALE = np.array([72, 74, 72, 71, 72, 79, 76, 72]), np.array([72, 74, 76, 77, 79, 81, 83, 84])
 
@@ -60,7 +61,7 @@ def test_a_statement_in_an_inner_voice_is_added_but_a_doubling_is_not():
     voice = [0] * 16 + [1] * 16 + [0]
     score = make_score(onset, [1] * 32 + [8], pitch, 2, staff=0, voice=voice)
     motif = Found([score.rows_at(time + start, TURN) for start in (0, 16)], 1, 0.5)
-    (found,) = with_inner_voices(score, [motif], np.zeros(len(score), bool))
+    (found,) = with_inner_voices(voice_lines(score), [motif], np.zeros(len(score), bool))
     assert [score.onset[rows[0]] for rows in found.occurrences] == [0, 16, 8]
 
 
@@ -68,5 +69,5 @@ def test_a_motif_listed_only_on_request_takes_no_statement_from_a_better_one():
     score = make_score(np.arange(48), np.ones(48), np.concatenate([SCALE, TURN] * 3), 2, staff=0)
     best, extra = (Found([np.arange(8) + x for x in xs], 0, 0.5) for xs in ([0, 16], [12, 28]))
     for listed in ([best], [best, extra]):
-        found = with_inner_voices(score, listed, covered([best], 48))[0]
+        found = with_inner_voices(voice_lines(score), listed, covered([best], 48))[0]
         assert [rows[0] for rows in found.occurrences] == [0, 16, 32]
