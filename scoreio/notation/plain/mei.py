@@ -34,7 +34,8 @@ def note_ids(score: Score) -> NDArray[np.str_]:
     return np.array([f"note-{row}-{staff}" for row, staff in places])
 
 
-def plain_notation(score: Score) -> Notation:
+def plain_notation(score: Score, fifths: int | None = None) -> Notation:
+    """``fifths`` is the key signature in sharps; by default, the `likeliest_key`."""
     staves = np.unique(score.written.staff).tolist()
     if len(staves) * int(score.bars.length.sum()) > MAX_STAFF_CROTCHETS * score.ticks_per_crotchet:
         raise EngravingError(f"its staves last over {MAX_STAFF_CROTCHETS:,} crotchets in all")
@@ -56,7 +57,7 @@ def plain_notation(score: Score) -> Notation:
         group.set("symbol", "brace" if is_one_player else "bracket")
     if len(staves) > _MOST_STAVES_SHOWN_SILENT:
         definition.set("optimize", "true")
-    setter = _Setter(score, measures)
+    setter = _Setter(score, measures, likeliest_key(score) if fifths is None else fifths)
     for number, (staff, name) in enumerate(zip(staves, names, strict=True), 1):
         own = etree.SubElement(group, "staffDef", n=str(number), lines="5")
         if not is_one_player:
@@ -66,6 +67,21 @@ def plain_notation(score: Score) -> Notation:
         setter.set_staff(staff, own)
     tied = setter.add_ties()
     return Notation("mei", mei_text(mei), tied=tied, is_plain=True)
+
+
+def likeliest_key(score: Score) -> int:
+    """The sharps in the signature that leaves fewest accidentals."""
+    letter, _, sharps = _spelt(score)
+    return max(sorted(range(-7, 8), key=abs), key=lambda k: (_signature(k)[letter] == sharps).sum())
+
+
+def _spelt(score: Score) -> tuple[Ints, Ints, Ints]:
+    """Each written note's letter, octave from middle C, and sharps."""
+    morphetic, row = score.morphetic, score.written.row
+    if (is_misspelt := np.abs(score.pitch - natural_pitch(morphetic)) > 2).any():
+        morphetic = np.where(is_misspelt, estimate_morphetic(score.pitch), morphetic)
+    octave, letter = np.divmod(morphetic[row] - MIDDLE_C, 7)
+    return letter, octave, (score.pitch - natural_pitch(morphetic)).clip(-2, 2)[row]
 
 
 def _signature(fifths: int) -> Ints:
@@ -78,22 +94,15 @@ def _signature(fifths: int) -> Ints:
 class _Setter:
     """Fills measures with one staff after another."""
 
-    def __init__(self, score: Score, measures: list[Element]) -> None:
+    def __init__(self, score: Score, measures: list[Element], fifths: int) -> None:
         self._score, self._measures, self._beats = score, measures, Beats(score)
         self._barlines = self._beats.barlines.tolist()
         self._ids = note_ids(score)
-        morphetic = score.morphetic
-        if (is_misspelt := np.abs(score.pitch - natural_pitch(morphetic)) > 2).any():
-            morphetic = np.where(is_misspelt, estimate_morphetic(score.pitch), morphetic)
-        row = score.written.row
-        sharps = (score.pitch - natural_pitch(morphetic)).clip(-2, 2)[row]
-        octave, letter = np.divmod(morphetic[row] - MIDDLE_C, 7)
-        self._fifths = max(
-            sorted(range(-7, 8), key=abs), key=lambda k: (_signature(k)[letter] == sharps).sum()
-        )
+        letter, octave, sharps = _spelt(score)
+        self._fifths = fifths
         self._key = _signature(self._fifths).tolist()
         self._spelling = np.column_stack((letter, (octave + 4).clip(0, 9), sharps)).tolist()
-        self._pitch = score.pitch[row].tolist()
+        self._pitch = score.pitch[score.written.row].tolist()
         self._heads: dict[int, list[tuple[str, Element]]] = defaultdict(list)
 
     def set_staff(self, staff: int, definition: Element) -> None:
