@@ -74,7 +74,8 @@ def measure(page: Page, path: Path, result: Path) -> str:
 
     return (
         f"{path.name}, {len(editor.score):,} notes: ready {ready / loop_seconds():.1f} L; "
-        f"edit {spread(edits)}; find more {spread(more)}; scrolling frames "
+        f"edit {spread(edits)} ({EDITS[np.argmax(edits)]}); "
+        f"find more {spread(more)}; scrolling frames "
         f"median {np.median(frames):.0f} ms, 95% under {np.percentile(frames, 95):.0f} ms"
     )
 

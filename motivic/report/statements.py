@@ -55,8 +55,8 @@ class StatementMaker:
             rows = occurrence.rows[self._visible[occurrence.rows]]
             notes += len(rows)
             written = self._written(rows)
-            changed = occurrence.rows[list(occurrence.comparison.differing)]
-            differing = written[np.isin(self._score.written.row[written], changed)]
+            changed = set(occurrence.rows[list(occurrence.comparison.differing)].tolist())
+            differing = written[[x in changed for x in self._score.written.row[written].tolist()]]
             anchor, is_prototype = self._anchor_of(written), occurrence is motif.prototype
             place = self._place(anchor)
             statements.append(

@@ -60,8 +60,10 @@ class Systems:
         for glyph in root.iterfind("defs/g"):
             name = glyph.get("id").split("-")[0]
             if name not in self._glyphs:
-                outline = "".join(etree.tostring(path, encoding="unicode") for path in glyph)
-                self._glyphs[name] = f'<g id="glyph-{name}">{outline}</g>'
+                # A browser copies and styles every element of a glyph wherever it is used.
+                outline = glyph[0] if len(glyph) == 1 else glyph
+                outline.set("id", f"glyph-{name}")
+                self._glyphs[name] = etree.tostring(outline, encoding="unicode", with_tail=False)
         frame = root.find("svg")
         page = frame.find("g")
         left, top = map(int, re.findall(r"\d+", page.attrib.pop("transform")))

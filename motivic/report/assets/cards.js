@@ -3,23 +3,25 @@
 function drawCards() {
   const list = $(".cards");
   const focused = list.contains(document.activeElement);
-  const [nav, { scrollTop, scrollLeft }] = [$("nav"), $("nav")];
-  list.replaceChildren();
-  for (const panel of data.panels) {
-    if (data.panels.length > 1) add(add(list, "h2", { class: "result" }, panel.name), "small", {}, panel.summary);
-    for (const remark of panel.remarks) add(list, "p", { class: "remark" }, remark);
-    if (!panel.patterns.length) add(list, "p", { class: "remark" }, "Nothing was found to colour.");
-    panel.patterns.forEach((pattern, at) => {
-      if (pattern.level !== panel.patterns[at - 1]?.level) add(list, "h2", {}, `${pattern.level}s`);
-      drawCard(list, pattern);
-    });
+  const onPage = redraw(list, (draft) => data.panels.forEach((panel) => drawPanel(draft, panel)));
+  for (const pattern of patterns) {
+    pattern.card = onPage(pattern.card);
+    targets.set(pattern.card, prototypeOf(pattern));
   }
   $(".summary").textContent = data.panels.length > 1 ? "" : data.panels[0].summary;
   drawExamples();
   markCards();
-  for (const pattern of patterns) hooks.card?.(pattern.card, pattern);
-  nav.scrollTo(scrollLeft, scrollTop);
-  if (focused) focusCard();
+  if (focused && !list.contains(document.activeElement)) focusCard();
+}
+
+function drawPanel(list, panel) {
+  if (data.panels.length > 1) add(add(list, "h2", { class: "result" }, panel.name), "small", {}, panel.summary);
+  for (const remark of panel.remarks) add(list, "p", { class: "remark" }, remark);
+  if (!panel.patterns.length) add(list, "p", { class: "remark" }, "Nothing was found to colour.");
+  panel.patterns.forEach((pattern, at) => {
+    if (pattern.level !== panel.patterns[at - 1]?.level) add(list, "h2", {}, `${pattern.level}s`);
+    drawCard(list, pattern);
+  });
 }
 
 function drawCard(list, pattern) {
@@ -48,17 +50,18 @@ function drawCard(list, pattern) {
   line("contains", inner.length && `Contains ${inner.map((each) => each.mark).join(", ")}`);
   for (const relation of pattern.related) line("related", `${label} is ${relation}`);
   for (const variant of pattern.variants) {
-    const button = add(card, "button", { class: "variant", title: "Go to this variant's model" });
+    const button = add(card, "button", { class: "variant", title: "Go to this variant's model", value: variant.model });
     add(button, "b", {}, variant.label);
     button.append(` ${variant.count} × ${variant.names}`);
-    button.addEventListener("click", () => choose(pattern.occurrences[variant.model]));
   }
   if (pattern.occurrences.some((each) => each.differing.length)) line("ring-key", "Ringed notes differ from the prototype");
-  card.addEventListener("click", ({ target }) => {
-    const control = target.closest("button, input, textarea, select, label, a, summary");
-    if (target.isConnected && (!control || control === head)) toggle(pattern);
-  });
 }
+
+$(".cards").addEventListener("click", ({ target }) => {
+  const [{ pattern } = {}, variant] = [targets.get(target.closest(".card")), target.closest(".variant")];
+  if (variant) choose(pattern.occurrences[variant.value]);
+  else if (pattern) toggle(pattern);
+});
 
 /** Pictures outlast their cards, so that an edit need not draw them again. */
 let pictures = new Map();
@@ -67,11 +70,12 @@ function drawExamples() {
   const kept = new Map();
   for (const pattern of patterns) {
     const [holder, example] = [pattern.card.querySelector(".prototype"), drawn.examples.get(pattern.exampleKey)];
-    const key = `${pattern.panel} ${pattern.label} ${pattern.exampleKey}`;
-    holder.replaceChildren(...(pictures.get(key) ?? []));
-    if (!example) drawThumbnail(holder, prototypeOf(pattern));
-    else if (!pictures.has(key)) drawExample(holder, example, prototypeOf(pattern).rows.length);
-    if (example) kept.set(key, [...holder.children]);
+    const key = `${pattern.panel} ${pattern.label} ${pattern.exampleKey} ${Boolean(example)}`;
+    const picture = pictures.get(key) ?? add(holder, "div");
+    if (!picture.hasChildNodes() && example) drawExample(picture, example, prototypeOf(pattern).rows.length);
+    else if (!picture.hasChildNodes()) drawThumbnail(picture, prototypeOf(pattern));
+    if (holder.firstChild !== picture) holder.replaceChildren(picture);
+    kept.set(key, picture);
   }
   pictures = kept;
   fetchDrawn("examples", patterns.map((pattern) => pattern.exampleKey), drawExamples);
@@ -115,7 +119,8 @@ function markCards() {
     const [isChosen, hidden] = [pattern === state.current?.pattern, pattern.occurrences.length - closeOnes(pattern).length];
     card.classList.toggle("chosen", isChosen);
     card.querySelector(".card-head").setAttribute("aria-pressed", isChosen);
-    card.querySelector(".count").textContent = hidden ? `${count - hidden} of ${count} shown` : counted(count, "occurrence");
+    const [tally, words] = [card.querySelector(".count"), hidden ? `${count - hidden} of ${count} shown` : counted(count, "occurrence")];
+    if (tally.textContent !== words) tally.textContent = words;
     for (const button of card.querySelectorAll(".card-head, .variant")) button.tabIndex = card === reachable ? 0 : -1;
   }
 }

@@ -15,6 +15,7 @@ function choose(occurrence) {
   const changes = occurrence?.pattern !== state.current?.pattern || state.preview;
   Object.assign(state, { current: occurrence, preview: undefined });
   stopPlaying();
+  if (occurrence && changes) sheet()?.leaveFor(occurrence.notes);
   if (occurrence && !isClose(occurrence)) setCloseness(Math.floor(20 * occurrence.closeness) / 20);
   else if (changes) paint();
   showChoice();
@@ -125,10 +126,18 @@ function goToBar(bar) {
   $(".bar input").value = data.barNumber[bar];
 }
 
-/** Take new patterns. The choice passes to the occurrence of its pattern that shares most notes. */
-function setMotifs(panels, { label, panel, rows } = choiceMade()) {
+/**
+ * Take new patterns. The choice passes to the occurrence of its pattern that shares most notes;
+ * or, given a label without rows, goes to that pattern's prototype.
+ */
+function setMotifs(panels, { label, panel = 0, rows } = choiceMade()) {
   adopt(panels);
   const [pattern, held] = [patterns.find((each) => each.label === label && each.panel === panel), new Set(rows)];
+  if (pattern && !rows) {
+    drawCards();
+    drawMap();
+    return choose(prototypeOf(pattern));
+  }
   const shared = (each) => each.rows.filter((row) => held.has(row)).length / (each.rows.length + held.size);
   const nearness = (each) => shared(each) || -Math.abs(each.start - data.onset[rows[0]]);
   state.current = pattern?.occurrences.reduce((best, each) => (nearness(each) > nearness(best) ? each : best));

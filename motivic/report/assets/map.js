@@ -11,8 +11,16 @@ function placeOnMap(start, end) {
 }
 
 function drawMap() {
-  const lanes = $(".lanes");
-  lanes.replaceChildren();
+  const onPage = redraw($(".lanes"), drawLanes);
+  for (const pattern of patterns) {
+    pattern.lane = onPage(pattern.lane);
+    targets.set(pattern.lane, prototypeOf(pattern));
+    const blocks = pattern.lane.querySelectorAll("i");
+    closeOnes(pattern).forEach((occurrence, at) => targets.set((occurrence.block = blocks[at]), occurrence));
+  }
+}
+
+function drawLanes(lanes) {
   for (const panel of data.panels.filter((each) => each.patterns.length)) {
     if (data.panels.length > 1) add(lanes, "h2", { class: "result" }, panel.name);
     for (const level of ["section", "theme", "motif"]) {
@@ -37,10 +45,8 @@ function drawLane(lane, pattern) {
   const share = 100 / (most(tiers) + 1);
   occurrences.forEach((occurrence, at) => {
     const style = `${placeOnMap(occurrence.start, occurrence.end)} top: ${tiers[at] * share}%; height: ${share}%`;
-    occurrence.block = add(track, "i", { style, title: `${label}, ${occurrence.text}` });
-    targets.set(occurrence.block, occurrence);
+    add(track, "i", { style, title: `${label}, ${occurrence.text}` });
   });
-  lane.addEventListener("click", ({ target }) => (targets.has(target) ? choose(targets.get(target)) : toggle(pattern)));
   pattern.lane = lane;
 }
 
@@ -70,6 +76,11 @@ function markMap() {
   chosen?.lane.scrollIntoView({ block: "nearest" });
 }
 
+$(".lanes").addEventListener("click", ({ target }) => {
+  const lane = target.closest(".lane");
+  if (target.matches("i")) choose(targets.get(target));
+  else if (lane) toggle(targets.get(lane).pattern);
+});
 ruler.addEventListener("click", ({ clientX }) => {
   const { left, width } = ruler.getBoundingClientRect();
   goToBar(barAt(mapStart + (mapLength * (clientX - left + 1)) / width));

@@ -73,6 +73,28 @@ function add(parent, tag, attributes = {}, text = "") {
   return element;
 }
 
+const markupOf = new WeakMap();
+
+/**
+ * Give `parent` the children that `draw` adds to a blank copy of it. A child that was drawn just so
+ * last time stays as it is, since the browser must style and paint whatever is new or moved.
+ * Returns a function from a drawn child to the one on the page.
+ */
+function redraw(parent, draw) {
+  const [draft, old, kept] = [parent.cloneNode(), new Map(), new Map()];
+  draw(draft);
+  for (const child of parent.children) append(old, markupOf.get(child), child);
+  for (const child of draft.children) {
+    markupOf.set(child, child.outerHTML);
+    kept.set(child, old.get(markupOf.get(child))?.shift() ?? child);
+  }
+  for (const child of [...old.values()].flat()) child.remove();
+  [...kept.values()].forEach((child, at) => {
+    if (parent.children[at] !== child) parent.insertBefore(child, parent.children[at] ?? null);
+  });
+  return (child) => kept.get(child);
+}
+
 function append(lists, key, item) {
   if (lists.has(key)) lists.get(key).push(item);
   else lists.set(key, [item]);

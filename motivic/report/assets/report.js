@@ -6,7 +6,6 @@ window.report = {
   /**
    * Functions that a script may set:
    * - `draw(request)` gives a promise of `Page.drawing`'s answer. A live page needs it.
-   * - `card(element, pattern)` is called once a card is built.
    * - `choice(occurrence)` is called once the choice or the patterns have changed.
    * - `key(event)` and `click(event, rows)` come before the page's own handling, and return true to
    *   stop it. Keys in text fields and dialogs, and clicks outside the music, are not passed.
@@ -29,9 +28,8 @@ window.report = {
     const pattern = patterns.find((each) => each.label === label);
     return index === undefined ? pattern && prototypeOf(pattern) : pattern?.occurrences.find((each) => each.index === index);
   },
-  /** Show new `motif_data` on the same engraving, keeping the place and the choice. */
-  setMotifs: (panels) => setMotifs(panels),
-  redraw: drawCards,
+  /** Show new `motif_data` on the same engraving, keeping the place and the choice, or going to a `label`. */
+  setMotifs: (panels, label) => setMotifs(panels, label && { label }),
   /** The rows of the note that an element belongs to. */
   rowsAt: (element) => rowsOf(notesAt(element)),
   /** The rows whose noteheads meet a rectangle in the window. */

@@ -64,6 +64,16 @@ class Sheet {
     line.systems = [];
   }
 
+  /** Before a jump to some distant notes: the lines that are left behind need not be coloured again. */
+  leaveFor(notes) {
+    if (!this.isLazy || this.linesOf(notes[0])[0]?.systems.length) return;
+    for (const line of this.lines.filter((each) => each.systems.length)) {
+      this.erase(line);
+      this.observer.unobserve(line.element);
+      this.observer.observe(line.element);
+    }
+  }
+
   /** The box in the window round some notes: their first line's part, and the whole. */
   extentOf(notes, panel) {
     const all = [...new Set(notes.flatMap((note) => this.linesOf(note)))];

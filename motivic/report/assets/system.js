@@ -74,35 +74,43 @@ class System {
       shape.style.color = owner?.pattern.colour ?? "";
       shape.classList.toggle("coloured", Boolean(owner));
     }
-    this.overlay?.remove();
-    this.overlay = add(this.svg, "g");
-    const [starting, banded] = [new Map(), new Set()];
-    this.labelsPlaced = [];
+    const [starting, banded, ringed] = [new Map(), new Set(), []];
     for (const [note, [shape]] of this.shapes) {
       for (const occurrence of bands.get(note) ?? []) banded.add(occurrence);
       if (this.line.sheet.linesOf(note)[0] !== this.line) continue;
       for (const occurrence of labels.get(note) ?? []) append(starting, shape, occurrence);
       const box = rings.has(note) && this.boxOf(shape);
-      if (box) addRing(this.overlay, box);
+      if (box) ringed.push(box);
     }
-    for (const occurrences of starting.values()) this.addLabel(occurrences);
+    const labelled = [];
+    this.labelsPlaced = [];
+    const onPage = redraw((this.marks ??= add(this.svg, "g")), (draft) => {
+      this.overlay = draft;
+      for (const box of ringed) addRing(draft, box);
+      for (const occurrences of starting.values()) labelled.push(this.addLabel(occurrences));
+    });
+    for (const [text, occurrences] of labelled.filter(Boolean)) {
+      onPage(text).querySelectorAll("tspan").forEach((part, at) => targets.set(part, occurrences[at]));
+    }
     this.addBands([...banded]);
     this.highlight();
   }
 
+  /** Gives the label, and the occurrence that each of its parts leads to. */
   addLabel(occurrences) {
     const markOf = ({ pattern, label }) => (pattern === state.current?.pattern && !pattern.name ? label : pattern.mark);
     const marks = [...new Map(occurrences.map((each) => [markOf(each), each]))];
     const written = marks.slice(0, data.labelsAtANote);
     const text = this.labelAt(occurrences[0], written.map(([mark]) => mark).join(" ").length);
-    if (!text) return;
+    if (!text) return undefined;
     written.forEach(([mark, occurrence], index) => {
-      targets.set(add(text, "tspan", { fill: occurrence.pattern.colour }, index ? ` ${mark}` : mark), occurrence);
+      add(text, "tspan", { fill: occurrence.pattern.colour }, index ? ` ${mark}` : mark);
     });
     if (marks.length > written.length) {
-      targets.set(add(text, "tspan", {}, "+"), marks[written.length][1]);
+      add(text, "tspan", {}, "+");
       add(text, "title", {}, marks.map(([mark]) => mark).join(" "));
     }
+    return [text, marks.map(([, occurrence]) => occurrence)];
   }
 
   /** A label at (x, y), or as much higher as clears the others. */

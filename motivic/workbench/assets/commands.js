@@ -5,7 +5,7 @@ const chosen = () => report.current?.pattern;
 const modeNow = () => (finding.label ? "finding" : selection.isOn ? "selecting" : report.current ? "chosen" : "idle");
 const isPrototype = (occurrence) => occurrence.pattern.occurrences[occurrence.pattern.prototype] === occurrence;
 const hasOthers = () => report.patterns.length > 1;
-const chooseMotif = (label) => label && report.find(label) && report.choose(report.find(label));
+const firstMade = ({ made }) => made[0];
 
 // An edit of the motif or occurrence that is chosen when its turn comes.
 const onMotif = (task) => () => link.run(() => chosen() && task(chosen(), { motif: chosen().label }));
@@ -42,10 +42,9 @@ const stepBack = (action) => () =>
     const before = link.state.order;
     if (!link.state[action]) return;
     finding.proposal = undefined;
-    await link.edit(action);
+    await link.edit(action, {}, ({ order }) => order.find((label) => !before.includes(label)));
     if (finding.label && report.find(finding.label)) return finding.next();
     finding.stop();
-    chooseMotif(link.state.order.find((label) => !before.includes(label)));
   });
 
 const selected = () => [...selection.rows].sort((a, b) => a - b);
@@ -62,10 +61,9 @@ const commands = {
     text: "Suggest more motifs", keys: ["u"], tip: "Run discovery again; your work stays as it is",
     run: () => link.run(async () => {
       dock.say("Looking for more motifs…");
-      const made = await link.edit("suggest");
+      const made = await link.edit("suggest", {}, firstMade);
       finding.stop();
       if (!made.length) dock.say("No further motif was found. Select notes to make your own.");
-      chooseMotif(made[0]);
     }),
   },
 
@@ -96,24 +94,25 @@ const commands = {
       const options = groups.map(({ name, count, example, bar }) =>
         option(name, make("b", {}, /\d/.test(name) ? `Variant ${name}` : `All ${name}`), aside(`${counted(count, "occurrence")}, as in bar ${bar}: ${example}`)));
       const group = await ask(`Split off from ${titleOf(pattern)}`, [make("div", { className: "options" }, ...options)]);
-      if (group) dock.offerName(await link.edit("split", { ...which, group }));
+      if (!group) return;
+      await link.edit("split", { ...which, group }, firstMade);
+      dock.offerName();
     }),
   },
   merge: {
     text: "Merge…", keys: ["j"], mode: "chosen", can: hasOthers, tip: "Join it to another motif",
     run: onMotif(async (pattern, which) => {
       const into = await askMotif(`Merge ${titleOf(pattern)} into`, pattern);
-      if (into) chooseMotif(...(await link.edit("merge", { ...which, into })));
+      if (into) await link.edit("merge", { ...which, into }, firstMade);
     }),
   },
   up: { text: "↑", name: "Move up the list", keys: ["Shift+ArrowUp"], mode: "chosen", can: () => cardBeside(-1), run: reorder(-1) },
   down: { text: "↓", name: "Move down the list", keys: ["Shift+ArrowDown"], mode: "chosen", can: () => cardBeside(1), run: reorder(1) },
   remove: {
     text: "Delete", name: "Delete motif", keys: ["d"], mode: "chosen", tip: "Delete the whole motif; it is not suggested again",
-    run: onMotif(async (_, which) => {
+    run: onMotif((_, which) => {
       const next = cardBeside(1) ?? cardBeside(-1);
-      await link.edit("delete", which);
-      chooseMotif(next?.label);
+      return link.edit("delete", which, () => next?.label);
     }),
   },
 
@@ -144,9 +143,9 @@ const commands = {
     tip: "Its matches are found at once",
     run: () => link.run(async () => {
       if (!selection.isOn) return;
-      const made = await link.edit("create", { notes: selected() });
+      await link.edit("create", { notes: selected() }, firstMade);
       selection.clear();
-      dock.offerName(made);
+      dock.offerName();
     }),
   },
   add: {

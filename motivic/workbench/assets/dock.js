@@ -99,9 +99,8 @@ const dock = {
     dock.question.replaceChildren(make("b", {}, "Are the pink notes an occurrence of ", chip(asked), asked.name && ` ${asked.name}`, "? "), how);
   },
 
-  // A motif that has just been made is chosen, and waits for its name.
-  offerName([label]) {
-    chooseMotif(label);
+  // A motif that has just been made waits for its name.
+  offerName() {
     dock.update();
     dock.name.select();
   },

@@ -48,10 +48,10 @@ const link = {
       });
   },
 
-  // Gives the labels of the motifs that the edit made or filled.
-  async edit(action, given = {}) {
+  // Gives the labels of the motifs that the edit made or filled. `leadsTo(state)` may name one to choose.
+  async edit(action, given = {}, leadsTo = () => undefined) {
     const state = await link.ask("edit", { revision: link.state.revision, action, arguments: given });
-    link.show(state);
+    link.show(state, leadsTo(state));
     dock.say(action === "undo" ? `Undone: ${state.redo}.` : `${state.undo}.`);
     return state.made;
   },
@@ -68,9 +68,9 @@ const link = {
     dock.showSaving();
   },
 
-  show(state) {
+  show(state, label) {
     link.state = state;
-    report.setMotifs(state.motifs);
+    report.setMotifs(state.motifs, label);
     dock.update();
   },
 

@@ -22,6 +22,7 @@ _END_OF_MOTIF = "]}\n    ]}"
 
 # The workbench saves after every edit, and most of the text is that of the unchanged score.
 _SCORE_TEXTS: WeakKeyDictionary[Score, tuple[bytes, str]] = WeakKeyDictionary()
+_NOTE_TEXTS: WeakKeyDictionary[Score, tuple[Texts, Texts, Texts, Texts]] = WeakKeyDictionary()
 
 
 def write_result_json(analysis: Analysis) -> Iterator[bytes]:
@@ -51,12 +52,7 @@ def _listed(key: str, analysis: Analysis, names: list[str]) -> Iterator[bytes]:
 
 def _motifs(analysis: Analysis, names: list[str]) -> Iterator[bytes]:
     """Each head closes what came before it, so the last motif is left open."""
-    score = analysis.score
-    first_notes = texts(map("[{}, {}]".format, _times(score, score.onset), score.pitch.tolist()))
-    later_notes = ", " + first_notes
-    bar, beat = bar_and_beat(score, score.onset)
-    places = texts(map('\n      {{"bar": {}, "beat": {}, '.format, bar, decimal_text(beat, 3)))
-    plain_heads = "]}," + places + '"notes": ['
+    first_notes, later_notes, places, plain_heads = _note_texts(analysis.score)
     for indices, block in numbered_blocks(analysis.patterns):
         starts = block.occurrence_offsets[:-1]
         notes = later_notes[block.notes]
@@ -72,6 +68,16 @@ def _motifs(analysis: Analysis, names: list[str]) -> Iterator[bytes]:
         heads[opening] = texts(head.removeprefix("]},") for head in heads[opening])
         motif_heads = texts(_motif_head(analysis, index, names[index]) for index in indices)
         yield join_nested(block, motif_heads, heads, notes)
+
+
+def _note_texts(score: Score) -> tuple[Texts, Texts, Texts, Texts]:
+    """Each note as the first of a list and as a later one; its place; and a plain head there."""
+    if score not in _NOTE_TEXTS:
+        notes = texts(map("[{}, {}]".format, _times(score, score.onset), score.pitch.tolist()))
+        bar, beat = bar_and_beat(score, score.onset)
+        places = texts(map('\n      {{"bar": {}, "beat": {}, '.format, bar, decimal_text(beat, 3)))
+        _NOTE_TEXTS[score] = notes, ", " + notes, places, "]}," + places + '"notes": ['
+    return _NOTE_TEXTS[score]
 
 
 def _outline_fields(patterns: PatternSet) -> list[str]:
