@@ -45,6 +45,16 @@ class Task:
         """The SHA-256 of the contents."""
         return hashlib.sha256(self.data).hexdigest()
 
+    def load(self, reading: Reading) -> Score:
+        """Readers need a file, so they get a copy; their messages are made to name the original."""
+        with tempfile.TemporaryDirectory() as folder:
+            copy = Path(folder, self.path.name)
+            copy.write_bytes(self.data)
+            try:
+                return replace(reading.read(copy), source=self.path)
+            except MotivicError as error:
+                raise MotivicError(str(error).replace(str(copy), str(self.path))) from error
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -116,7 +126,7 @@ class Batch:
 
         outcome = Outcome(task.path, task.digest)
         with attempt():
-            score = self._load(task)
+            score = task.load(self.reading)
             possible = []
             for extension in self.extensions:
                 with attempt():
@@ -129,13 +139,3 @@ class Batch:
                 with attempt():
                     outcome.files[extension] = joined(self.write(analysis, extension))
         return replace(outcome, error=f"{task.path}: {'; '.join(causes)}" if causes else "")
-
-    def _load(self, task: Task) -> Score:
-        """Readers need a file, so they get a copy; their messages are made to name the original."""
-        with tempfile.TemporaryDirectory() as folder:
-            copy = Path(folder, task.path.name)
-            copy.write_bytes(task.data)
-            try:
-                return replace(self.reading.read(copy), source=task.path)
-            except MotivicError as error:
-                raise MotivicError(str(error).replace(str(copy), str(task.path))) from error
