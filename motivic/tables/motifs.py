@@ -51,7 +51,7 @@ def motif_table(analysis: Analysis) -> "RenderableType":
             listed = motif.occurrences[: top or LISTED_MATCHES]
             heading = printable(f"{motif.label}: {name}") if name else ""
             for each in listed:
-                rows.append({"Query": heading * (each is listed[0])} | _match_row(each, name_parts))
+                rows.append({"Query": heading * (each is listed[0])} | match_row(each, name_parts))
             unlisted += len(motif.occurrences) - len(listed)
     else:
         ranks = enumerate(outline.ranks(analysis.patterns))
@@ -80,7 +80,7 @@ def _row(motif: Motif, name_parts: bool) -> dict[str, str]:
     }
 
 
-def _match_row(match: Occurrence, name_parts: bool) -> dict[str, str]:
+def match_row(match: Occurrence, name_parts: bool) -> dict[str, str]:
     staves = match.staves * (len(match.score.staff_names) > 1)
     return {
         "Closeness": f"{match.closeness:.2f}",
