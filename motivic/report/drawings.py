@@ -1,5 +1,6 @@
 """What the page has engraved, as JSON: pieces of the score, cards' examples, and charts."""
 
+import os
 from collections import defaultdict
 from collections.abc import Callable, Collection
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -22,10 +23,11 @@ from scoreio.notation.xml_file import Element, remove
 
 PAGE_WIDTH = 2_500
 CARD_WIDTH = 1_050
-CARD_BARS = 4
+CARD_BARS = 5  # an upbeat and four bars
 CARD_SYSTEMS = 2
 CHART_STAVES = 16
 MOST_CHART_NOTES = 3_000  # in a file; a live page has every chart
+MOST_ENGRAVERS = 6
 
 _CARD_INK = "#000001"  # page.css gives these notes their pattern's colour
 
@@ -52,7 +54,7 @@ class Drawings:
 
     def everything(self, view: View) -> Json:
         # Verovio runs in processes, so threads suffice.
-        with ThreadPoolExecutor(2) as pool:
+        with ThreadPoolExecutor(min(1 + (os.cpu_count() or 1), MOST_ENGRAVERS)) as pool:
             pieces = [pool.submit(self.piece, view, index) for index in range(len(self))]
             patterns = _keyed(view, chart_key)
             sizes = accumulate(

@@ -77,16 +77,18 @@ class Systems:
         )
 
     def _tidy_element(self, element: Element, marks: Mapping[str, Mapping[str, str]]) -> None:
-        given = dict(element.attrib)
+        tag, given = element.tag, dict(element.items())
+        if tag == "path" and _ATTRIBUTES.issuperset(given):  # a third of all elements
+            return
         classes = given.get("class", "").split()
-        if element.tag not in _SHAPES or "placeholder" in classes:
+        if tag not in _SHAPES or "placeholder" in classes:
             remove(element)
             return
         kept = {name: value for name, value in given.items() if name in _ATTRIBUTES}
         for name in ("fill", "color"):
-            if _COLOUR.fullmatch(given.get(name, "")):
+            if name in given and _COLOUR.fullmatch(given[name]):
                 kept[name] = given[name]
-        if element.tag == "use":
+        if tag == "use":
             kept[_HREF] = "#glyph-" + given.get(_HREF, "").lstrip("#").split("-")[0]
         if given.get("font-family") == _MUSIC_FONT:
             kept["font-family"], self._uses_font = _MUSIC_FONT, True
@@ -95,7 +97,11 @@ class Systems:
         if (own := given.get("id", "")) in marks:
             kept |= {"id": own, **marks[own]}
             self.drawn.add(own)
-        element.attrib.clear()
-        element.attrib.update(kept)
-        if element.tag in ("g", "tspan") and not kept:
+        if tag in ("g", "tspan") and not kept:
             element.tag = "plain"
+            return
+        for name, value in kept.items():
+            if given.pop(name, None) != value:
+                element.set(name, value)
+        for name in given:
+            del element.attrib[name]
