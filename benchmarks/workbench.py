@@ -22,7 +22,23 @@ from motivic.workbench.bench import Workbench
 from motivic.workbench.server import listen, server_for
 
 NOTES = 4_500
-EDITS = ["y", "x", "Control+z", "4", "Control+z", "t", "Shift+ArrowDown", "d", "Control+z"]
+PAUSE_MS = 400  # between a person's keys
+# The last key of each is timed.
+EDITS = {
+    "confirm": "y",
+    "reject": "x",
+    "undo": "Control+z",
+    "extend": "4",
+    "prototype": "ArrowRight t",
+    "rename": "r a Enter",
+    "recolour": "k ArrowRight Enter",
+    "reorder": "Shift+ArrowDown",
+    "delete": "d",
+    "undo delete": "Control+z",
+    "move": "m Enter",
+    "merge": "j Enter",
+    "undo merge": "Control+z",
+}
 
 _KEY_TO_FRAME = """() => void addEventListener("keydown", (event) => {
   window.answered = new Promise((resolve) => {
@@ -43,7 +59,11 @@ _SCROLL = """async () => {
 }"""
 
 
-def key_seconds(page: Page, key: str) -> float:
+def key_seconds(page: Page, keys: str) -> float:
+    *before, key = keys.split()
+    for each in before:
+        page.keyboard.press(each)
+    page.wait_for_timeout(PAUSE_MS)
     page.evaluate(_KEY_TO_FRAME)
     page.keyboard.press(key)
     return page.evaluate("window.answered") / 1000
@@ -62,7 +82,7 @@ def measure(page: Page, path: Path, result: Path) -> str:
         ready = time.perf_counter() - start
         page.wait_for_load_state("networkidle")
         page.keyboard.press("ArrowDown")
-        edits = [key_seconds(page, key) for key in EDITS]
+        edits = {name: key_seconds(page, keys) for name, keys in EDITS.items()}
         more = [key_seconds(page, key) for key in "fyny"]
         page.keyboard.press("Escape")
         frames = page.evaluate(_SCROLL)
@@ -74,7 +94,7 @@ def measure(page: Page, path: Path, result: Path) -> str:
 
     return (
         f"{path.name}, {len(editor.score):,} notes: ready {ready / loop_seconds():.1f} L; "
-        f"edit {spread(edits)} ({EDITS[np.argmax(edits)]}); "
+        f"edit {spread([*edits.values()])} ({max(edits, key=edits.__getitem__)}); "
         f"find more {spread(more)}; scrolling frames "
         f"median {np.median(frames):.0f} ms, 95% under {np.percentile(frames, 95):.0f} ms"
     )

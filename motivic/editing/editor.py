@@ -222,14 +222,19 @@ class Editor:
         if occurrence is None:
             self._change(f"Confirmed {old.title}", old.described(status=_vouched(old)))
         else:
-            new = old.adding({self._occurrence(old, occurrence): "confirmed"})
-            self._change(f"Confirmed an occurrence of {old.title}", new)
+            notes = self._occurrence(old, occurrence)
+            what = (
+                "Confirmed an occurrence of" if notes in old.occurrences else "Took a proposal for"
+            )
+            self._change(f"{what} {old.title}", old.adding({notes: "confirmed"}))
 
     def reject(self, motif: Which, occurrence: int | Selection) -> None:
         """Remove an occurrence, or leave a proposal. Rejecting the last one deletes the motif."""
         old = self._motif(motif)
-        new = old.rejecting([self._occurrence(old, occurrence)])
-        if new.occurrences:
+        new = old.rejecting([notes := self._occurrence(old, occurrence)])
+        if notes not in old.occurrences:
+            self._change(f"Left a proposal for {old.title}", new)
+        elif new.occurrences:
             self._change(f"Rejected an occurrence of {old.title}", new)
         else:
             self.delete(motif)

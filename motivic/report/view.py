@@ -211,8 +211,12 @@ def _panel(
         )
     if len(shown) < examined:
         remarks.append(f"Not in these bars: {counted(examined - len(shown), 'pattern')}.")
-    is_blend = [analysis.settings.get(key) for key in ("method", "mnid")] == ["learned", "line"]
+    is_blend = _is_default_method(analysis)
     return Panel(name, _summary(analysis), shown, analysis.probability, remarks, is_blend)
+
+
+def _is_default_method(analysis: Analysis) -> bool:
+    return [analysis.settings.get(key) for key in ("method", "mnid")] == ["learned", "line"]
 
 
 def _summary(analysis: Analysis) -> str:
@@ -223,6 +227,6 @@ def _summary(analysis: Analysis) -> str:
     how = [
         f"{name}: {value}"
         for name, value in (("method", settings.get("method")), ("filter", settings.get("mnid")))
-        if value not in ("none", None)
+        if value not in ("none", None) and not _is_default_method(analysis)
     ]
     return tally(analysis) + (f" ({', '.join(how)})" if how else "")

@@ -63,6 +63,7 @@ class PrintRequest(Struct, forbid_unknown_fields=True):
     figure: str
     motifs: list[str] = []
     bars: str = ""
+    title: str | None = None
     caption: str = ""
     paper: str = "a4"
 
@@ -139,6 +140,7 @@ class Workbench:
             figure=wanted.figure,
             motifs=wanted.motifs,
             bars=wanted.bars.strip() or None,
+            title=wanted.title,
             caption=wanted.caption,
             paper=wanted.paper,
         )

@@ -48,7 +48,7 @@ function drawCard(list, pattern) {
   line("where", `${counted(rows.length, "note")} from ${place}${within}`);
   const inner = data.panels[panel].patterns.filter((each) => each.within.includes(label));
   line("contains", inner.length && `Contains ${inner.map((each) => each.mark).join(", ")}`);
-  for (const relation of pattern.related) line("related", `${label} is ${relation}`);
+  for (const relation of pattern.related) line("related", `${label} is ${/^\w+$/.test(relation) ? "the same as " : ""}${relation}`);
   for (const variant of pattern.variants) {
     const button = add(card, "button", { class: "variant", title: "Go to this variant's model", value: variant.model });
     add(button, "b", {}, variant.label);

@@ -57,14 +57,15 @@ function writeStatus(status) {
   const { current } = state;
   status.replaceChildren();
   if (!current) return patterns.length && add(status, "small", {}, "Choose a motif, or use the arrow keys.");
+  if (state.preview) return status.append(`Bar ${data.barNumber[barAt(state.preview.start)]}: not yet an occurrence`);
   const { pattern } = current;
   const occurrences = closeOnes(pattern);
   if (data.panels.length > 1) status.append(`${data.panels[pattern.panel].name}: `);
   add(status, "span", { class: "chip", style: `--colour: ${pattern.colour}` }, current.label);
-  if (pattern.name) status.append(`${pattern.mark} · `);
+  status.append(pattern.name ? ` ${pattern.mark} · ` : " ");
   add(status, "strong", {}, `${occurrences.indexOf(current) + 1} of ${occurrences.length}`);
   status.append(` · ${current.text}`);
-  if (current.closeness < 1) add(status, "small", {}, ` closeness\u00a0${current.closeness.toFixed(2)}`);
+  if (current.closeness < 1) add(status, "small", {}, ` · closeness\u00a0${current.closeness.toFixed(2)}`);
   if (current.status !== "found") add(status, "small", {}, ` · ${current.status}`);
 }
 

@@ -48,6 +48,7 @@ window.report = {
     state.preview = rows?.length ? { ...passageOfRows(rows), pattern: { colour, panel: 0 } } : undefined;
     paint();
     for (const system of allSystems()) system.mark();
+    writeStatus($(".status"));
     if (state.preview && state.view === "chart") openView("score");
     if (state.preview) reveal(state.preview.notes);
   },

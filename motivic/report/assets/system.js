@@ -84,9 +84,10 @@ class System {
     }
     const labelled = [];
     this.labelsPlaced = [];
+    this.ringsPlaced = ringed.map(ringRound);
     const onPage = redraw((this.marks ??= add(this.svg, "g")), (draft) => {
       this.overlay = draft;
-      for (const box of ringed) addRing(draft, box);
+      for (const place of this.ringsPlaced) add(draft, "rect", { class: "ring", rx: place.height / 2, ...place });
       for (const occurrences of starting.values()) labelled.push(this.addLabel(occurrences));
     });
     for (const [text, occurrences] of labelled.filter(Boolean)) {
@@ -113,11 +114,12 @@ class System {
     return [text, marks.map(([, occurrence]) => occurrence)];
   }
 
-  /** A label at (x, y), or as much higher as clears the others. */
+  /** A label at (x, y), or as much higher as clears the others and the rings. */
   freeLabel(x, y, letters, size) {
     const right = x + 0.65 * size * letters;
     const collides = ([from, to, at]) => from < right && x < to && Math.abs(y - at) < size;
-    while (y > 2 * size && this.labelsPlaced.some(collides)) y -= size / 2;
+    const covers = (ring) => ring.x < right && x < ring.x + ring.width && ring.y < y && y - size / 2 < ring.y + ring.height;
+    while (y > 2 * size && (this.labelsPlaced.some(collides) || this.ringsPlaced.some(covers))) y -= size / 2;
     this.labelsPlaced.push([x, right, y]);
     return add(this.overlay, "text", { class: "label", x, y });
   }
@@ -194,7 +196,4 @@ class System {
   }
 }
 
-function addRing(parent, box) {
-  const place = padded(box, 0.4 * (box[3] - box[1]));
-  add(parent, "rect", { class: "ring", rx: place.height / 2, ...place });
-}
+const ringRound = (box) => padded(box, 0.4 * (box[3] - box[1]));

@@ -34,6 +34,8 @@ function ask(heading, contents, ...buttons) {
   document.body.append(dialog);
   dialog.showModal();
   return new Promise((resolve) => {
+    // The server can work while the browser closes the dialog, which restyles the whole page.
+    form.onsubmit = ({ submitter }) => resolve(submitter.value);
     dialog.onclose = () => {
       dialog.remove();
       resolve(dialog.returnValue);
@@ -60,7 +62,8 @@ const COLOURS = {
 
 async function askColour(pattern) {
   const swatches = Object.entries(COLOURS).map(([name, value]) => {
-    const swatch = make("button", { className: "swatch", value, title: name, ariaLabel: name });
+    const owner = report.patterns.find((each) => each.colour === value);
+    const swatch = make("button", { className: "swatch", value, title: name, ariaLabel: name }, owner?.label);
     swatch.style.setProperty("--colour", value);
     swatch.autofocus = value === pattern.colour;
     return swatch;
@@ -74,7 +77,7 @@ async function askColour(pattern) {
 async function askComment(pattern) {
   const text = make("textarea", { value: pattern.comment, rows: 5, maxLength: 10000, ariaLabel: "Comment" });
   const save = submit("Save");
-  text.onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && save.click();
+  text.addEventListener("keydown", (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && save.click());
   const answer = await ask(`Comment on ${titleOf(pattern)}`, [text, aside("It is shown on the motif’s card and in the handout.")], save);
   return answer ? text.value : undefined;
 }
@@ -121,6 +124,7 @@ function askPrint() {
     make("fieldset", { className: "figures", ariaLabel: "What to print" }, ...figures),
     make("fieldset", { className: "ticks", ariaLabel: "Motifs" }, ...motifs),
     field("Bars", make("input", { name: "bars", value: lastPrinted.bars, placeholder: "all, or such as 1-8, 17" })),
+    field("Title", make("input", { name: "title", value: lastPrinted.title ?? document.querySelector("h1").textContent })),
     field("Caption", make("input", { name: "caption", value: lastPrinted.caption })),
     field("Format", menu("format", [["pdf", "PDF"], ["png", "PNG"], ["svg", "SVG"]])),
     field("Paper", menu("paper", [["a4", "A4"], ["letter", "US Letter"]])),

@@ -30,6 +30,7 @@ const dock = {
   message: make("p", { className: "message", role: "status" }),
   alarm: make("p", { className: "alarm", role: "alert", hidden: true }),
   saving: make("span", { className: "saving" }),
+  advice: make("b"),
   label: make("span"),
   standing: make("span", { className: "standing" }),
   count: make("b", { ariaLive: "polite" }),
@@ -40,7 +41,7 @@ const dock = {
     dock.alike = button("alike");
     dock.panels = {
       idle: [
-        row(make("b", {}, "Click a motif on the left, or a coloured note, to name it and correct it.")),
+        row(dock.advice),
         row(quiet("To make your own, drag across some notes, or click the first and shift-click the last. By keyboard: ", kbd("↓"), " chooses a motif, ", kbd("N"), " selects notes.")),
       ],
       chosen: [
@@ -83,6 +84,9 @@ const dock = {
       element.ariaDisabled = !isPossible(command);
       element.title = `${link.state[element.dataset.command] || (command.tip ?? command.name ?? command.text)} (${key})`;
     }
+    dock.advice.textContent = report.patterns.length
+      ? "Click a motif on the left, or a coloured note, to name it and correct it."
+      : "There are no motifs. Ask for suggestions on the left, or make one.";
     dock.alike.hidden = !isPossible(commands.alike);
     dock.count.textContent = selection.rows.size ? `${counted(selection.rows.size, "note")} selected` : "Select the notes";
     if (pattern) {
@@ -94,7 +98,7 @@ const dock = {
     }
     const [asked, proposal] = [finding.label && report.find(finding.label)?.pattern, finding.proposal];
     if (!asked || !proposal) return dock.question.replaceChildren("Searching…");
-    const how = `${proposal.place}: ${proposal.relation} (closeness ${proposal.closeness.toFixed(2)})`;
+    const how = `${proposal.place} · closeness ${proposal.closeness.toFixed(2)} · ${proposal.relation}`;
     dock.question.title = how;
     dock.question.replaceChildren(make("b", {}, "Are the pink notes an occurrence of ", chip(asked), asked.name && ` ${asked.name}`, "? "), how);
   },

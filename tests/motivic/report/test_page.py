@@ -81,7 +81,7 @@ def test_a_variant_leads_to_its_model_and_notes_that_differ_are_ringed(opened):
     page = opened(render([Analysis(example(), patterns)], ".html"))
     assert not page.locator(".ring").count()
     page.locator(".variant").nth(1).click()
-    assert "M1b3 of 3 · bar 29" in page.get_by_role("status").text_content()
+    assert "M1b 3 of 3 · bar 29" in page.get_by_role("status").text_content()
     assert labels(page) == ["M1a", "M1a", "M1b"]
     (motif,) = Motifs(example(), patterns)
     differing = [row for x in motif.occurrences for row in x.rows[list(x.comparison.differing)]]
@@ -89,6 +89,30 @@ def test_a_variant_leads_to_its_model_and_notes_that_differ_are_ringed(opened):
     note = example().note_id[differing[0]]
     ring, head = (page.locator(x).first.bounding_box() for x in (".ring", f"[id='{note}'] > use"))
     assert ring["x"] < head["x"] + head["width"] / 2 < ring["x"] + ring["width"]
+
+
+def test_a_label_clears_the_rings_on_high_notes(opened):
+    tune = [84, 86, 88, 89, 91, 93, 91, 89, 91, 90, 88, 89, 91, 93, 91, 89]
+    score = make_score(range(16), [1] * 16, tune, 2)
+    page = opened(
+        render([Analysis(score, Patterns.from_lists([[range(8), range(8, 16)]]))], ".html")
+    )
+    page.keyboard.press("ArrowDown")
+    baseline = float(page.locator(".score .label").last.get_attribute("y"))
+    assert baseline <= float(page.locator(".score .ring").first.get_attribute("y"))
+
+
+def test_a_long_score_is_drawn_and_coloured_wherever_the_choice_jumps(opened):
+    count = 2_600
+    score = make_score(range(count), [1] * count, 60 + np.arange(count) * 7 % 19, 4)
+    motifs = [[range(at, at + 4)] for at in (0, count - 4)]
+    page = opened(render([Analysis(score, Patterns.from_lists(motifs))], ".html"))
+    for colour, end in (BLUE, "first"), (ORANGE, "last"), (BLUE, "first"):
+        page.keyboard.press("ArrowDown")
+        assert list(coloured(page).values()) == [colour] * 4
+        beside = page.locator(".score .line").nth(1 if end == "first" else -2)
+        expect(beside.locator(".note").first).to_be_attached()
+        expect(page.locator(".halo")).to_be_in_viewport()
 
 
 def test_choosing_isolates_and_keys_and_buttons_step(opened, report):

@@ -64,7 +64,8 @@ def press(page, *keys):
 
 
 def name_it(page, name):
-    page.get_by_role("textbox", name="Name").fill(name)
+    page.get_by_role("textbox", name="Name").select_text()
+    page.keyboard.type(name)
     press(page, "Enter")
 
 
@@ -80,8 +81,11 @@ def centre(page, row, sheet=".score"):
     )
 
 
-def download(page, kind):
+def download(page, kind, title=None):
     click(page, "Print")
+    if title:
+        page.get_by_label("Title").select_text()
+        page.keyboard.type(title)
     page.get_by_label("Format").select_option(kind)
     with page.expect_download() as started:
         page.get_by_role("button", name="Download").click()
@@ -158,12 +162,51 @@ def test_by_keyboard_alone_with_undo_and_redo(page, editor):
     assert editor["M3"].prototype.rows.tolist() == [0, *bar(1, 1, 4)]
 
 
+def test_what_an_edit_leaves_alone_stays_on_the_page_and_still_answers(page):
+    parts = '.card[data-label="M2"], .card[data-label="M2"] svg, .lane[data-label="M2"] i'
+    page.locator('.card[data-label="M2"] .note').first.wait_for()
+    before = page.locator(parts).element_handles()
+    press(page, "ArrowDown", "x")
+    assert all(each.evaluate("it => it.isConnected") for each in before)
+    press(page, "Shift+ArrowDown", "Escape")
+    assert page.locator(".card .chip").all_text_contents() == ["M2", "M1"]
+    status = page.locator(".status")
+    page.locator(parts).last.click()
+    expect(status).to_contain_text("M2 2 of 2 · bar 7")
+    press(page, "y")
+    page.locator(".score .label tspan").first.click()
+    expect(status).to_contain_text("M2 1 of 2 · bar 4")
+    press(page, "d")
+    expect(status).to_contain_text("of 4")
+    press(page, "Control+z")
+    expect(status).to_contain_text("M2 1 of 2")
+    page.locator(".card-head").last.click()
+    expect(status).to_contain_text("of 4")
+
+
+def test_on_a_small_laptop_a_proposal_shows_its_keys_and_a_handout_takes_a_title(page):
+    page.set_viewport_size({"width": 1280, "height": 720})
+    press(page, "ArrowDown")
+    expect(page.locator('[data-command="reject"] kbd')).to_be_visible()
+    assert {row.bounding_box()["height"] for row in page.locator(".row:visible").all()} == {28}
+    press(page, "f")
+    expect(page.locator(".status")).to_have_text("Bar 8: not yet an occurrence")
+    expect(page.locator('[data-command="leave"] kbd')).to_be_visible()
+    press(page, "n")
+    expect(page.get_by_role("button", name="Undo")).to_have_attribute(
+        "title", re.compile("Left a proposal for M1")
+    )
+    words = "".join(ElementTree.fromstring(download(page, "svg", title="A tune")).itertext())
+    assert "A tune" in words
+    assert "tune.csv" not in words
+
+
 def test_names_and_comments_stay_text(page, editor):
     words = "</script><img src=x onerror=alert(1)>"
     press(page, "ArrowDown")
     name_it(page, words)
     click(page, "Comment")
-    page.get_by_role("textbox", name="Comment").fill(words)
+    page.get_by_role("textbox", name="Comment").press_sequentially(words)
     click(page, "Save", "dialog")
     expect(page.locator(".card .comment")).to_have_text(words)
     page.reload()
