@@ -35,6 +35,14 @@ MOST_NOTES = 200_000
 _BLEND = 0.3
 
 
+def check_size(score: Score) -> None:
+    if len(score.written.row) > MOST_NOTES:
+        raise LimitError(
+            f"{score.name}: the learned method takes at most {MOST_NOTES:,} notes; "
+            "choose a part of the score with --bars or --parts"
+        )
+
+
 class ThemeModel(NamedTuple):
     scorers: ThemeScorers
     provenance: Provenance
@@ -80,11 +88,7 @@ class LearnedMethod:
         self, score: Score, note_filter: NoteFilter | None, levels: tuple[Level, ...]
     ) -> tuple[PatternSet, Floats | None]:
         """The patterns of the given levels, and each note's probability of being in a motif."""
-        if len(score.written.row) > MOST_NOTES:
-            raise LimitError(
-                f"{score.name}: the learned method takes at most {MOST_NOTES:,} notes; "
-                "choose a part of the score with --bars or --parts"
-            )
+        check_size(score)
         found, probability = [], None
         if "motif" in levels:
             motifs, probability = self._motifs(score, note_filter)
