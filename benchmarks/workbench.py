@@ -63,6 +63,7 @@ def key_seconds(page: Page, keys: str) -> float:
     *before, key = keys.split()
     for each in before:
         page.keyboard.press(each)
+        page.wait_for_selector("body[data-busy=false], dialog[open]")
     page.wait_for_timeout(PAUSE_MS)
     page.evaluate(_KEY_TO_FRAME)
     page.keyboard.press(key)
@@ -83,6 +84,9 @@ def measure(page: Page, path: Path, result: Path) -> str:
         page.wait_for_load_state("networkidle")
         page.keyboard.press("ArrowDown")
         edits = {name: key_seconds(page, keys) for name, keys in EDITS.items()}
+        if page.locator(".card.chosen .variant").count():
+            edits["split"] = key_seconds(page, "s Enter")
+            page.keyboard.press("Escape")  # from the box for the new motif's name
         more = [key_seconds(page, key) for key in "fyny"]
         page.keyboard.press("Escape")
         frames = page.evaluate(_SCROLL)

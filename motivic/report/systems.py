@@ -72,6 +72,7 @@ class Systems:
             self._tidy_element(element, marks or {})
         etree.strip_tags(page, "plain")
         page.tag = "g"
+        page.attrib.clear()
         return System(
             (-left, -top, width, height), Markup(etree.tostring(page, encoding="unicode"))
         )

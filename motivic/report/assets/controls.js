@@ -86,7 +86,7 @@ const keys = {
 function onKey(event) {
   const [key, { target }] = [event.key.toLowerCase(), event];
   const isOwnBox = [tempoBox, barBox].includes(target);
-  if (event.defaultPrevented || target.closest("dialog")) return;
+  if (event.defaultPrevented || $("dialog[open]")) return;
   if (isOwnBox && (key === "enter" || key === "escape")) {
     if (target === barBox && key === "enter") goToTypedBar();
     return stage.focus({ preventScroll: true });

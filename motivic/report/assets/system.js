@@ -84,10 +84,9 @@ class System {
     }
     const labelled = [];
     this.labelsPlaced = [];
-    this.ringsPlaced = ringed.map(ringRound);
     const onPage = redraw((this.marks ??= add(this.svg, "g")), (draft) => {
       this.overlay = draft;
-      for (const place of this.ringsPlaced) add(draft, "rect", { class: "ring", rx: place.height / 2, ...place });
+      for (const box of ringed) addRing(draft, box);
       for (const occurrences of starting.values()) labelled.push(this.addLabel(occurrences));
     });
     for (const [text, occurrences] of labelled.filter(Boolean)) {
@@ -114,12 +113,11 @@ class System {
     return [text, marks.map(([, occurrence]) => occurrence)];
   }
 
-  /** A label at (x, y), or as much higher as clears the others and the rings. */
+  /** A label at (x, y), or as much higher as clears the others. */
   freeLabel(x, y, letters, size) {
     const right = x + 0.65 * size * letters;
     const collides = ([from, to, at]) => from < right && x < to && Math.abs(y - at) < size;
-    const covers = (ring) => ring.x < right && x < ring.x + ring.width && ring.y < y && y - size / 2 < ring.y + ring.height;
-    while (y > 2 * size && (this.labelsPlaced.some(collides) || this.ringsPlaced.some(covers))) y -= size / 2;
+    while (y > 2 * size && this.labelsPlaced.some(collides)) y -= size / 2;
     this.labelsPlaced.push([x, right, y]);
     return add(this.overlay, "text", { class: "label", x, y });
   }
@@ -196,4 +194,7 @@ class System {
   }
 }
 
-const ringRound = (box) => padded(box, 0.4 * (box[3] - box[1]));
+function addRing(parent, box) {
+  const place = padded(box, 0.4 * (box[3] - box[1]));
+  add(parent, "rect", { class: "ring", rx: place.height / 2, ...place });
+}

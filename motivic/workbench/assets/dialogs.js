@@ -15,14 +15,16 @@ function chip(pattern) {
 const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 const titleOf = (pattern) => pattern.name || pattern.label;
 
-// Resolves to the value of the button that closed it, or to "".
+// Resolves to the value of the button that closed it, or to "". It covers the page and keeps the
+// focus by itself, since `showModal` has the browser restyle every note on opening and on closing.
 function ask(heading, contents, ...buttons) {
   const cancel = make("button", { type: "button", className: "tool" }, "Cancel");
   const form = make("form", { method: "dialog" }, make("h3", {}, heading), ...contents, make("footer", {}, ...buttons, cancel));
-  const dialog = make("dialog", { className: "ask", ariaLabel: heading }, form);
+  const dialog = make("dialog", { className: "ask", ariaLabel: heading, ariaModal: "true", tabIndex: -1 }, form);
   cancel.onclick = () => dialog.close("");
   dialog.onkeydown = (event) => {
     event.stopPropagation();
+    if (event.key === "Escape") dialog.close("");
     const options = [...dialog.querySelectorAll(".option, .swatch")];
     const step = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 }[event.key];
     const at = options.indexOf(event.target);
@@ -31,12 +33,16 @@ function ask(heading, contents, ...buttons) {
       options.at((at + step) % options.length).focus();
     }
   };
+  const keepFocus = ({ target, relatedTarget }) => {
+    if (dialog.open && !dialog.contains(target)) (dialog.contains(relatedTarget) ? cancel : dialog).focus();
+  };
+  addEventListener("focusin", keepFocus);
   document.body.append(dialog);
-  dialog.showModal();
+  dialog.show();
   return new Promise((resolve) => {
-    // The server can work while the browser closes the dialog, which restyles the whole page.
-    form.onsubmit = ({ submitter }) => resolve(submitter.value);
+    form.onsubmit = ({ submitter }) => resolve(submitter.value); // a frame sooner than on closing
     dialog.onclose = () => {
+      removeEventListener("focusin", keepFocus);
       dialog.remove();
       resolve(dialog.returnValue);
     };
@@ -107,6 +113,7 @@ function askPrint() {
     const wanted = { ...Object.fromEntries(entries), motifs: entries.getAll("motifs") };
     Object.assign(lastPrinted, wanted);
     if (motifs.length && !wanted.motifs.length) return void (status.textContent = "Tick at least one motif.");
+    download.closest("dialog").focus();
     [download.disabled, download.textContent, status.textContent] = [true, "Engraving…", ""];
     try {
       await link.queue;

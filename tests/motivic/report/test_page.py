@@ -91,17 +91,6 @@ def test_a_variant_leads_to_its_model_and_notes_that_differ_are_ringed(opened):
     assert ring["x"] < head["x"] + head["width"] / 2 < ring["x"] + ring["width"]
 
 
-def test_a_label_clears_the_rings_on_high_notes(opened):
-    tune = [84, 86, 88, 89, 91, 93, 91, 89, 91, 90, 88, 89, 91, 93, 91, 89]
-    score = make_score(range(16), [1] * 16, tune, 2)
-    page = opened(
-        render([Analysis(score, Patterns.from_lists([[range(8), range(8, 16)]]))], ".html")
-    )
-    page.keyboard.press("ArrowDown")
-    baseline = float(page.locator(".score .label").last.get_attribute("y"))
-    assert baseline <= float(page.locator(".score .ring").first.get_attribute("y"))
-
-
 def test_a_long_score_is_drawn_and_coloured_wherever_the_choice_jumps(opened):
     count = 2_600
     score = make_score(range(count), [1] * count, 60 + np.arange(count) * 7 % 19, 4)

@@ -201,6 +201,20 @@ def test_on_a_small_laptop_a_proposal_shows_its_keys_and_a_handout_takes_a_title
     assert "tune.csv" not in words
 
 
+def test_a_dialog_keeps_the_keys_and_the_focus_until_it_is_closed(page, editor):
+    card = page.locator(".card-head").first
+    card.focus()
+    press(page, "Enter", "j")
+    expect(page.locator(".option")).to_be_focused()
+    press(page, "Shift+Tab")
+    expect(page.get_by_role("button", name="Cancel")).to_be_focused()
+    page.mouse.click(*centre(page, bar(1)[0]))
+    press(page, "d", "Escape")
+    expect(card).to_be_focused()
+    assert not editor.done
+    assert card.get_attribute("aria-pressed") == "true"
+
+
 def test_names_and_comments_stay_text(page, editor):
     words = "</script><img src=x onerror=alert(1)>"
     press(page, "ArrowDown")
