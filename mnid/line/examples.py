@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
-from mnid.line.inputs import LineInput, line_features
+from mnid.line.inputs import InputNames, LineInput, line_features
 from mnid.line.melody import SIGNED
 from mnid.line.network import LineBatch, LineTargets
-from scoreio.arrays import Ints, offsets_of, ranges
+from scoreio.arrays import Floats, Ints, Mask, offsets_of, ranges
 from scoreio.patterns import Patterns
 from scoreio.score import Score
 
@@ -25,12 +25,14 @@ class LineExample:
     """The network's input for a score, with the targets that ``truth`` implies.
 
     ``unmarked`` is the weight of the notes outside every occurrence, which a partial annotation
-    does not show to be wrong.
+    does not show to be wrong. ``names`` are the inputs, if not all that there are.
     """
 
-    def __init__(self, score: Score, truth: Patterns, unmarked: float = 1) -> None:
+    def __init__(
+        self, score: Score, truth: Patterns, unmarked: float = 1, names: InputNames | None = None
+    ) -> None:
         features = line_features(score)
-        self.names = features.names
+        self.names = names or features.names
         self.inputs = features.tensors(self.names)
         self._spreads = [table.std(dim=0, correction=0) for table in self.inputs[:2]]
         note, place = _written_notes(score, truth)
@@ -42,6 +44,10 @@ class LineExample:
         weight = np.where(marks[:, :1], 1, unmarked).astype(np.float32)
         motif = np.repeat(np.arange(len(truth)), np.diff(truth.pattern_offsets))
         self.targets = LineTargets(*map(torch.from_numpy, (marks, weight, note, occurrence, motif)))
+
+    def expect(self, notes: Mask, probability: Floats) -> None:
+        """Make these the targets of some written notes."""
+        self.targets.marks.numpy()[notes] = probability
 
     def augmented(self, generator: np.random.Generator) -> LineInput:
         """The piece perhaps inverted, and with its features shifted or hidden.

@@ -130,5 +130,5 @@ def _piece_loss(logits: Tensor, embedding: Tensor, targets: LineTargets) -> Tens
     pair_errors = functional.binary_cross_entropy_with_logits(
         8 * (occurrences @ occurrences.T).float() - 5, same, reduction="none"
     )
-    pair_error = (pair_errors * weight * weight[:, None]).sum() / weight.sum() ** 2
+    pair_error = (pair_errors * weight * weight[:, None]).sum() / weight.sum().clamp(min=1) ** 2
     return errors[0] + 2 * (errors[1] + errors[2]) + 0.5 * pair_error

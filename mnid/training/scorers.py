@@ -47,14 +47,23 @@ def fit_scorer(
     width: int = 32,
     weight: Floats | None = None,
     noise: float = 0,
+    start: Scorer | None = None,
 ) -> Scorer:
     """Learn ``targets`` from 0 to 1, with a column for each output, from a ``table`` of ``inputs``.
 
     A batch counts blocks of `ROWS_PER_BLOCK` rows. ``weight`` is for each row's loss, and
-    ``noise`` is added to the standardised inputs.
+    ``noise`` is added to the standardised inputs. To go on from ``start``, give its inputs.
     """
     scale = {"mean": table.mean(axis=0), "spread": table.std(axis=0) + 0.01}
     scale |= {"low": table.min(axis=0), "high": table.max(axis=0)}
+    if start:
+        width, old = len(start.weights["hidden_bias"]), start.weights
+        scale = {
+            "mean": old["mean"],
+            "spread": old["spread"],
+            "low": np.minimum(scale["low"], old["low"]),
+            "high": np.maximum(scale["high"], old["high"]),
+        }
     weight = np.ones(len(table), np.float32) if weight is None else weight
     columns = (table - scale["mean"]) / scale["spread"], targets, weight
     tensors = [torch.as_tensor(each, dtype=torch.float32).contiguous() for each in columns]
@@ -65,6 +74,8 @@ def fit_scorer(
 
     torch.manual_seed(settings.seed)
     network = _Trainable(len(inputs), width, targets.shape[1], noise)
+    if start:
+        network.weights.load_state_dict({x: torch.tensor(old[x]) for x in network.weights})
     blocks = torch.randperm(len(table)).split(ROWS_PER_BLOCK)
     # So small a network gains nothing from half precision.
     fit(network, blocks, collate, settings, run_dir, None, replace(hardware, precision="32-true"))

@@ -4,10 +4,12 @@ import warnings
 from pathlib import Path
 
 from mnid.resources import FOLD_COUNT
-from pipelines.datasets.piece import Piece
+from pipelines.datasets.piece import Piece, Review
 from pipelines.inputs import scores_in, stem_of
+from scoreio.analysis import Analysis
 from scoreio.errors import InputError
 from scoreio.load import ANALYSIS_EXTENSIONS, load_analysis, load_score
+from scoreio.patterns import Patterns
 
 
 def load_folder(folder: Path) -> list[Piece]:
@@ -29,8 +31,21 @@ def _read_piece(path: Path, fold: int) -> Piece:
             f"and has {'both' if annotations else 'neither'}"
         )
     score = load_score(path)
-    patterns = load_analysis(annotations[0], score).patterns
-    if not len(patterns):
+    analysis = load_analysis(annotations[0], score)
+    if not len(analysis.patterns):
         warnings.warn(f"{annotations[0]}: has no patterns, so its piece scores 0", stacklevel=1)
-    truth = patterns.take(range(len(patterns)))
-    return Piece(name, score, truth, truth.covered(len(score)), fold)
+    truth = analysis.patterns.take(range(len(analysis.patterns)))
+    return Piece(name, score, truth, truth.covered(len(score)), fold, _review(analysis, truth))
+
+
+def _review(analysis: Analysis, truth: Patterns) -> Review | None:
+    """A motif that was confirmed as a whole vouches for its prototype."""
+    if not analysis.settings.get("method"):
+        return None
+    accepted, details = [], []
+    for occurrences, each in zip(truth, truth.details, strict=False):
+        judged = {at for at, status in enumerate(each.statuses) if status != "found"}
+        if judged := judged | ({each.prototype} if each.status != "found" else set()):
+            accepted.append([occurrences[at] for at in sorted(judged)])
+            details.append(each)
+    return Review(Patterns.from_lists(accepted, details), analysis.rejected or truth.take([]))

@@ -42,12 +42,17 @@ def arranged(piece: Piece, arrangement: Arrangement, generator: Generator) -> li
     if arrangement != "given" and (arrangement != "bare" or generator.random() < 0.5):
         piece = without_repeats(piece)
     piece = _ARRANGERS[arrangement](piece, generator)
-    piece = _on(piece, split_into_parts(piece.score).score)
+    piece = in_parts(piece)
     onset = piece.score.onset[piece.score.written.row]
     cuts = onset[np.linspace(0, len(onset), len(onset) // _SECTION_NOTES + 1, False, dtype=int)]
     spans = pairwise([*np.unique(cuts), onset[-1] + 1])
     sections = [_some(piece, (onset >= start) & (onset < stop)) for start, stop in spans]
     return [section for section in sections if len(section.truth)]
+
+
+def in_parts(piece: Piece, fewest: int = 2) -> Piece:
+    """As the line model reads it, with the motifs that still have so many occurrences."""
+    return _on(piece, split_into_parts(piece.score).score, fewest)
 
 
 def _ensemble(piece: Piece, generator: Generator) -> Piece:
@@ -111,14 +116,14 @@ def _some(piece: Piece, keep: Mask) -> Piece:
     return piece if keep.all() else _on(piece, piece.score.select_written(keep))
 
 
-def _on(piece: Piece, score: Score) -> Piece:
+def _on(piece: Piece, score: Score, fewest: int = 2) -> Piece:
     """The occurrences that lie almost whole in another score on the same timeline."""
     new_row = score.rows_at(piece.score.onset, piece.score.pitch)
     motifs = [
         [rows[rows >= 0] for old in motif if np.mean((rows := new_row[old]) >= 0) >= 0.75]
         for motif in piece.truth
     ]
-    truth = Patterns.from_lists(motif for motif in motifs if len(motif) > 1)
+    truth = Patterns.from_lists(motif for motif in motifs if len(motif) >= fewest)
     return replace(piece, score=score, truth=truth, labels=truth.covered(len(score)))
 
 

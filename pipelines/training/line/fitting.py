@@ -5,6 +5,7 @@ about a new score, and is what the next step's scorers learn from.
 """
 
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -17,12 +18,13 @@ from msgspec.structs import replace
 from mnid.line.ensemble import LineFilter, Member, of_rows
 from mnid.line.examples import batch_of
 from mnid.line.network import LineBatch, LineNetwork, LineShape
+from mnid.network import arrays_of
 from mnid.training.loop import fit
 from mnid.training.runs import digest, exclusive
 from mnid.training.scorers import fit_scorer
 from mnid.training.settings import Count, FitSettings, Hardware, Settings
 from pipelines.training.line.sources import Sample, TrainingPiece, TrainingSource, chances
-from pipelines.training.line.targets import targets_for
+from pipelines.training.line.targets import reviewed_rows, targets_for
 from rpd.learned.evidence import follow_lines
 from rpd.learned.segments import Segmentation
 from rpd.learned.steps import SCORERS, Question, steps
@@ -71,12 +73,16 @@ class _Rows(NamedTuple):
 
 
 def fit_network(
-    pieces: Sequence[TrainingPiece], settings: EnsembleSettings, folder: Path
+    pieces: Sequence[TrainingPiece],
+    settings: EnsembleSettings,
+    folder: Path,
+    start: LineNetwork | None = None,
 ) -> LineNetwork:
     """Its run in ``folder`` is named after what it learns from, so that ensembles can share it."""
     pieces = sorted(pieces, key=lambda each: each.fingerprint)
     recipe = settings.network, settings.fit, [each.identity for each in pieces]
-    run_dir = folder / digest([msgspec.json.encode(recipe)])[:12]
+    weights = [each.tobytes() for each in arrays_of(start).values()] if start else []
+    run_dir = folder / digest([msgspec.json.encode(recipe), *weights])[:12]
     chance = chances(pieces)
     samples, bounds = list(chance), np.cumsum(list(chance.values()))
 
@@ -87,18 +93,21 @@ def fit_network(
 
     own = replace(settings.fit, seed=int(run_dir.name[:8], 16))
     torch.manual_seed(own.seed)
-    network = LineNetwork(settings.network, samples[0].example.names)
+    network = deepcopy(start) or LineNetwork(settings.network, samples[0].example.names)
     with exclusive(run_dir, settings.hardware):
         fit(network, range(len(pieces)), collate, own, run_dir, None, settings.hardware)
     return network
 
 
 def fit_scorers(
-    networks: Sequence[LineNetwork], groups: Groups, settings: EnsembleSettings, run_dir: Path
-) -> tuple[list[Member], list[HeldOut]]:
-    """Take the pieces through the search together, fitting each step's scorers on the way."""
+    members: Sequence[Member], groups: Groups, settings: EnsembleSettings, run_dir: Path
+) -> list[HeldOut]:
+    """Take the pieces through the search together, fitting each step's scorers on the way.
+
+    The scorers that a member has are fine-tuned. One with neither scorers nor a group gets none.
+    """
     generator = np.random.default_rng(settings.scorer_fit.seed)
-    members, held_out = [Member(each, {}) for each in networks], _to_search(groups, generator)
+    held_out = _to_search(groups, generator)
     searches = {}
     for each in held_out:
         score = each.sample.piece.score
@@ -110,9 +119,13 @@ def fit_scorers(
     for name in SCORERS:
         features = {each: question.features() for each, question in questions.items()}
         rows = {x: _draw(x, questions[x], features[x], row_count, generator) for x in questions}
-        for group, member in enumerate(members[: len(groups)]):
+        for group, (_, scorers) in enumerate(members):
             others = [drawn for each, drawn in rows.items() if each.group != group and drawn]
-            member.scorers[name] = _fit_scorer(others, settings, run_dir / f"{name}{group}")
+            if others and (group < len(groups) or name in scorers):
+                folder = run_dir / f"{name}{group}"
+                scorers[name] = _fit_scorer(others, settings, folder, scorers.get(name))
+            elif group < len(groups) and name not in scorers:
+                raise ParameterError("too little to learn from; add pieces with several motifs")
         for each in list(questions):
             scorer, search = members[each.group].scorers[name], searches[each]
             try:
@@ -122,7 +135,7 @@ def fit_scorers(
             except StopIteration as finished:
                 each.motifs = finished.value
                 del questions[each]
-    return members, held_out
+    return held_out
 
 
 def _to_search(groups: Groups, generator: np.random.Generator) -> list[HeldOut]:
@@ -146,9 +159,13 @@ def _draw(
     generator: np.random.Generator,
 ) -> _Rows | None:
     """The sample's share of ``row_count`` rows, drawn by their weights."""
-    targets, weight = targets_for(question, held_out.sample.piece.truth, held_out.source.unmarked)
+    sample = held_out.sample
+    targets, weight = targets_for(question, sample.piece.truth, sample.unmarked)
     if not weight.any():
         return None
+    if sample.start and sample.reviewed is not None:
+        is_reviewed = reviewed_rows(question, sample.reviewed)[:, None]
+        targets = np.where(is_reviewed, targets, sample.start.scorers[question.SCORER](features))
     trust = held_out.source.grouping if isinstance(question, Segmentation) else 1
     count = min(int(trust * held_out.weight * row_count) + 1, _MOST_DRAWS * len(weight) ** 2)
     drawn = generator.choice(len(weight), count, p=weight / weight.sum())
@@ -156,17 +173,20 @@ def _draw(
     return _Rows([*features], table, targets[drawn].astype(np.float32))
 
 
-def _fit_scorer(rows: list[_Rows], settings: EnsembleSettings, run_dir: Path) -> Scorer:
-    if not rows:
-        raise ParameterError("too little to learn from; add pieces with several motifs each")
+def _fit_scorer(
+    rows: list[_Rows], settings: EnsembleSettings, run_dir: Path, start: Scorer | None
+) -> Scorer:
     names, tables, targets = zip(*rows, strict=True)
+    inputs = start.inputs if start else names[0]
+    columns = [names[0].index(name) for name in inputs]
     return fit_scorer(
-        names[0],
-        np.concatenate(tables),
+        inputs,
+        np.concatenate(tables)[:, columns] if start else np.concatenate(tables),
         np.concatenate(targets),
         settings.scorer_fit,
         run_dir,
         settings.hardware,
         width=settings.network.scorer_width,
         noise=_INPUT_NOISE,
+        start=start,
     )

@@ -8,13 +8,21 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from mnid.line.ensemble import LineFilter, Member
+from mnid.checkpoint import checkpoint_paths, load_checkpoint
+from mnid.line.ensemble import KIND, LineFilter, Member
 from mnid.metrics import note_metrics
+from mnid.protocol import provenance_of
 from mnid.resources import fold_path
 from mnid.training.loop import check_hardware
 from mnid.training.runs import claim, exclusive, on_first_process, report
 from pipelines.datasets import load_dataset
-from pipelines.training.line.fitting import EnsembleSettings, HeldOut, fit_network, fit_scorers
+from pipelines.training.line.fitting import (
+    EnsembleSettings,
+    Groups,
+    HeldOut,
+    fit_network,
+    fit_scorers,
+)
 from pipelines.training.line.sources import TrainingPiece, TrainingSource
 from rpd.learned.ranked import confident
 from rpd.melody.found import as_patterns
@@ -30,11 +38,13 @@ class LearnedProcedure(EnsembleSettings, frozen=True, kw_only=True):
     """A config with ``procedure: learned``.
 
     Weights go to ``out/foldK.safetensors``, and those trained on every piece to
-    ``out/all.safetensors``. With ``folds: false`` only the latter are made.
+    ``out/all.safetensors``. With ``folds: false`` only the latter are made. ``init`` names a
+    line model to fine-tune, which then decides ``members`` and ``network``.
     """
 
     out: Path
     dataset: str | list[TrainingSource] = "bps-motif"
+    init: str | None = None
     folds: bool = True
     data_dir: Path | None = None
 
@@ -42,49 +52,87 @@ class LearnedProcedure(EnsembleSettings, frozen=True, kw_only=True):
         """Train whichever ensembles are not finished: one fold's, or all."""
         check_hardware(self.hardware)
         sources = [TrainingSource(self.dataset)] if isinstance(self.dataset, str) else self.dataset
-        pieces = [each for x in sources for each in x.pieces(load_dataset(x.name, self.data_dir))]
-        folds = sorted({each.fold for each in pieces})
+        datasets = [(x, load_dataset(x.name, self.data_dir)) for x in sources]
+
+        @cache
+        def pieces_for(start: LineFilter | None) -> list[TrainingPiece]:
+            return [each for source, loaded in datasets for each in source.pieces(loaded, start)]
+
+        folds = sorted({each.fold for each in pieces_for(None)})
         if fold not in (None, *folds):
             raise ParameterError(f"there is no fold {fold}; the folds are 0 to {folds[-1]}")
         for tested in [fold, *folds] if fold is None and self.folds else [fold]:
-            taken = {each.fingerprint for each in pieces if each.fold == tested}
-            self.train([each for each in pieces if each.fingerprint not in taken], tested)
+            pieces = pieces_for(start := self._start(tested))
+            taken = {each.fingerprint: each.piece.name for each in pieces if each.fold == tested}
+            if leaked := [taken[x] for x in provenance_of(start).seen if x in taken]:
+                raise ParameterError(
+                    f"{self.init} learnt from {leaked[0]}, which fold {tested} tests"
+                )
+            self.train([each for each in pieces if each.fingerprint not in taken], tested, start)
 
-    def train(self, pieces: Sequence[TrainingPiece], fold: int | None) -> None:
+    def train(
+        self, pieces: Sequence[TrainingPiece], fold: int | None, start: LineFilter | None = None
+    ) -> None:
         """Fit every stage and threshold of one ensemble on ``pieces`` alone."""
         pieces = list({each.fingerprint: each for each in pieces if each.samples}.values())
-        groups = self._groups(pieces)
+        groups = self._groups(pieces, start)
         weights = fold_path(self.out, fold)
         run_dir = weights.with_suffix("")
         settings = [self.members, self.network, self.fit, self.scorer_fit, self.dataset]
+        settings += provenance_of(start).weights.values()
         with exclusive(run_dir, self.hardware):
             identities = sorted((each.identity for each in pieces), key=lambda each: each[0])
             claim(run_dir / "recipe.json", {"version": 2, "settings": settings, "data": identities})
             if weights.exists():
                 report(f"{weights}: already trained")
                 return
-            # Without `members`, one more network leaves nothing out.
-            networks = [
-                fit_network([x for x in pieces if x not in group], self, self.out / "networks")
-                for group in (groups if self.members else [*groups, []])
-            ]
-            members, held_out = fit_scorers(networks, groups, self, run_dir)
+            members = self._members(pieces, groups, start)
+            held_out = fit_scorers(members, groups, self, run_dir)
             seen = {each.fingerprint: each.piece.name for each in pieces}
-            on_first_process(lambda: _save(members, held_out, seen, weights))
+            seen |= provenance_of(start).seen
+            on_first_process(lambda: _save(members, held_out, seen, weights, start))
 
-    def _groups(self, pieces: Sequence[TrainingPiece]) -> list[list[TrainingPiece]]:
-        """The pieces dealt among the ``members``, or else as their datasets' folds have them."""
+    def _start(self, fold: int | None) -> LineFilter | None:
+        if self.init is None:
+            return None
+        paths = checkpoint_paths(self.init, fold)
+        return LineFilter.from_checkpoints([load_checkpoint(path, KIND) for path in paths])
+
+    def _members(
+        self, pieces: Sequence[TrainingPiece], groups: Groups, start: LineFilter | None
+    ) -> list[Member]:
+        """With their networks trained. Those past the groups leave nothing out."""
+        count = len(start.members) if start else len(groups) + (self.members is None)
+        members = []
+        for index in range(count):
+            network, scorers = start.members[index] if start else (None, {})
+            own = [x for x in pieces if index >= len(groups) or x not in groups[index]]
+            network = fit_network(own, self, self.out / "networks", network)
+            members.append(Member(network, dict(scorers)))
+        return members
+
+    def _groups(self, pieces: Sequence[TrainingPiece], start: LineFilter | None) -> Groups:
+        """The pieces dealt among the members, or else as their datasets' folds have them."""
+        count = sum(bool(each.scorers) for each in start.members) if start else self.members
         groups = defaultdict(list)
         for index, each in enumerate(sorted(pieces, key=lambda x: (x.source.name, x.piece.name))):
-            groups[index % self.members if self.members else each.fold].append(each)
+            groups[index % count if count else each.fold].append(each)
         if len(groups) < 2:
             raise ParameterError(
-                "training needs two members, and two pieces with motifs that recur"
+                "fine-tuning needs two pieces that are annotated, or reviewed in `motivic edit`"
+                if start
+                else "training needs two members, and two pieces with motifs that recur"
             )
         return [groups[key] for key in sorted(groups)]
 
 
-def _save(members: list[Member], held_out: list[HeldOut], seen: dict[str, str], path: Path) -> None:
+def _save(
+    members: list[Member],
+    held_out: list[HeldOut],
+    seen: dict[str, str],
+    path: Path,
+    start: LineFilter | None,
+) -> None:
     """Choose the two thresholds, and write the weights with their inner scores beside them."""
 
     @cache
@@ -98,9 +146,14 @@ def _save(members: list[Member], held_out: list[HeldOut], seen: dict[str, str], 
     def note_f1(each: HeldOut, threshold: float) -> float:
         return note_metrics(each.sample.piece.labels, each.probability >= threshold).f1
 
+    # A review says nothing of how much a piece holds.
+    held_out = [each for each in held_out if each.sample.reviewed is None]
     whole = [each for each in held_out if each.sample.arrangement in _WHOLE_PIECES] or held_out
-    threshold = _best_threshold(note_f1, whole)
-    least = _best_threshold(lambda each, x: metrics(each, x).three_layer.f1, whole)
+    if start and not whole:
+        threshold, least = start.threshold, start.least_confidence
+    else:
+        threshold = _best_threshold(note_f1, whole)
+        least = _best_threshold(lambda each, x: metrics(each, x).three_layer.f1, whole)
     rows = defaultdict(list)
     for each in held_out:
         found = metrics(each, least)

@@ -11,11 +11,12 @@ from rpd.learned.segments import Segmentation
 from rpd.learned.selection import CandidateMotifs
 from rpd.learned.steps import Question
 from rpd.melody.passages import Passages
-from scoreio.arrays import offsets_of
+from scoreio.arrays import Mask, offsets_of
 from scoreio.patterns import Patterns
 
 # High powers of the overlap stand for "exactly right", which a mean overlap cannot tell.
 _POWERS = np.array([1, 2, 4])
+_MOSTLY = 0.5
 
 
 class Targets(NamedTuple):
@@ -26,7 +27,9 @@ class Targets(NamedTuple):
 
 
 def targets_for(question: Question, truth: Patterns, unmarked: float = 1) -> Targets:
-    """For a piece with at least one motif. What lies outside them all weighs ``unmarked``."""
+    """What lies outside every motif weighs ``unmarked``."""
+    # A motif of no notes matches nothing, as none at all would.
+    truth = truth if len(truth) else Patterns.from_lists([[[]]])
     match question:
         case CandidatePassages():
             overlap = _Overlap(question.passages, truth).with_motifs.max(axis=1)
@@ -39,6 +42,24 @@ def targets_for(question: Question, truth: Patterns, unmarked: float = 1) -> Tar
             overlap = _Overlap(question.clusters.segmentation.shortlist, truth)
             merit = [overlap.three_layer(each.passage).max() for each in question.chosen]
             return Targets(np.array(merit)[:, None], np.where(np.array(merit) > 0, 1, unmarked))
+
+
+def reviewed_rows(question: Question, reviewed: Mask) -> Mask:
+    """The rows of a question that are mostly about notes that a person has judged."""
+
+    def share(passages: Passages) -> np.ndarray:
+        return passages.mean(reviewed[passages.lines.row])
+
+    match question:
+        case CandidatePassages():
+            return share(question.passages) > _MOSTLY
+        case Segmentation():
+            # Only pairs of accepted figures have any weight.
+            return np.ones(1, bool)
+        case Memberships():
+            return share(question.clusters.segmentation.shortlist)[question.passage] > _MOSTLY
+        case CandidateMotifs():
+            return np.array([share(each).mean() for each in question.occurrences]) > _MOSTLY
 
 
 class _Overlap:
