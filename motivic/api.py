@@ -1,6 +1,7 @@
 """The public functions."""
 
 import os
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,15 +12,17 @@ from motivic.result import Result, reopen
 from pipelines.discovery import Pipeline
 from pipelines.execution.workers import Workers
 from pipelines.execution.written import digest_of
-from pipelines.inputs import Reading, Repeats
+from pipelines.inputs import Reading, Repeats, expand_folders
 from pipelines.recipe import Recipe, parse_levels
 from rpd.protocol import Method
 from scoreio.analysis import Analysis
+from scoreio.errors import InputError
 from scoreio.results.annotation import on_common_score
 from scoreio.score import Score
 from scoreio.tables.note_table import score_from_table
 
 if TYPE_CHECKING:
+    from motivic.concordance.result import Concordance
     from motivic.editing.editor import Editor
     from pipelines.evaluation.runs import Run
     from rpd.metrics import Metrics
@@ -136,8 +139,55 @@ def find(
     from motivic.queries import resolve
     from pipelines.find import Finder, parse_forms
 
+    if isinstance(score, str | os.PathLike) and Path(score).is_dir():
+        raise InputError(f"{score}: is a folder; search it with motivic.find_across")
     wanted = resolve(query, None if source is None else load(source))
     return Result(Finder(wanted, tolerance, parse_forms(forms), top, fold)(load(score)))
+
+
+def find_across(
+    scores: FilePath | Iterable[FilePath],
+    query: FilePath | Score | Motif | Occurrence | Result | Any,
+    *,
+    source: FilePath | Score | Any = None,
+    tolerance: float | None = None,
+    forms: str | Iterable[str] = "all",
+    top: int | None = None,
+    exhaustive: bool = False,
+    fold: int | None = None,
+    repeats: Repeats = "written",
+    jobs: int = 1,
+    scheduler: str | None = None,
+) -> "Concordance":
+    """Find a motif in many scores, as one ranked list. They are indexed on first use.
+
+    Parameters
+    ----------
+    scores
+        A folder, or files and folders. One that cannot be read gets a warning, and is left out.
+    query, source, tolerance, forms, fold
+        As for `find`.
+    top
+        The best so many matches of each query. Without it every score is searched, which is slower.
+    exhaustive
+        Seek the best variants in every score, not just the likeliest.
+    repeats
+        As for `load`.
+    jobs, scheduler
+        What builds the index: a number of local processes, or the address of a Dask scheduler.
+    """
+    from motivic.concordance.result import Concordance
+    from motivic.queries import resolve
+    from pipelines.concordance.search import search_corpus
+    from pipelines.find import Finder, parse_forms
+
+    wanted = resolve(query, None if source is None else load(source, repeats=repeats))
+    finder = Finder(wanted, tolerance, parse_forms(forms), top, fold)
+    paths = expand_folders(map(Path, [scores] if isinstance(scores, str | os.PathLike) else scores))
+    found = search_corpus(paths, finder, Reading(repeats), Workers(jobs, scheduler), exhaustive)
+    for failure in found.failures:
+        warnings.warn(failure, stacklevel=2)
+    return Concordance(found)
 
 
 def load_result(path: FilePath, score: FilePath | Score | Any = None) -> Result:

@@ -1,4 +1,5 @@
 import os
+import uuid
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,14 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "shared" in item.fixturenames:
             item.add_marker(pytest.mark.shared)
+
+
+@pytest.fixture(autouse=True)
+def index_file(tmp_path_factory, monkeypatch):
+    """Keeps each test's corpus index out of the user's cache."""
+    folder = tmp_path_factory.getbasetemp() / "indexes" / uuid.uuid4().hex
+    monkeypatch.setenv("MOTIVIC_INDEX", str(folder))
+    return folder / "index-1.sqlite"
 
 
 @pytest.fixture(scope="session")

@@ -1,12 +1,18 @@
 """``motivic find``."""
 
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Option
 
 from motivic.cli import options
+
+if TYPE_CHECKING:
+    from motivic.cli.delivery import Delivery
+    from pipelines.find import Finder
 
 _PANEL = "Search"
 
@@ -50,7 +56,20 @@ Forms = Annotated[
     ),
 ]
 Top = Annotated[
-    int | None, Option(metavar="N", help="At most N matches in a score.", rich_help_panel=_PANEL)
+    int | None,
+    Option(
+        metavar="N",
+        help="The best N matches of each query: over all the scores, or with --out-dir in each.",
+        rich_help_panel=_PANEL,
+    ),
+]
+Exhaustive = Annotated[
+    bool,
+    Option(
+        "--exhaustive",
+        help="Seek the best variants in every score, not just the likeliest. Slower.",
+        rich_help_panel=_PANEL,
+    ),
 ]
 
 
@@ -61,6 +80,7 @@ def find(
     tolerance: Tolerance = None,
     forms: Forms = "all",
     top: Top = None,
+    exhaustive: Exhaustive = False,
     fold: options.Fold = None,
     repeats: options.Repeats = "written",
     parts: options.Parts = None,
@@ -72,7 +92,7 @@ def find(
     jobs: options.Jobs = 1,
     scheduler: options.Scheduler = None,
 ) -> None:
-    """Find the occurrences of a motif that you name."""
+    """Find the occurrences of a motif that you name, in one score or in many."""
     from motivic.cli.delivery import Delivery
     from motivic.queries import query_file, resolve
     from motivic.tables.terminal import say_assumed
@@ -104,5 +124,39 @@ def find(
         other_inputs=[*files, source] if source else files,
         overwrite=force,
     )
-    if not delivery.run(lambda: finder):
+    is_corpus = not (out_dir or formats) and (len(scores) > 1 or scores[0].is_dir())
+    if not (_concord(delivery, finder, exhaustive) if is_corpus else delivery.run(lambda: finder)):
         raise typer.Exit(1)
+
+
+def _concord(delivery: "Delivery", finder: "Finder", exhaustive: bool) -> bool:
+    """Print or write one list for all the scores. Returns whether every one could be searched."""
+    from motivic import output
+    from motivic.concordance import files, table
+    from motivic.concordance.result import Concordance
+    from motivic.tables.motifs import LISTED_MATCHES
+    from motivic.tables.terminal import display, say, say_assumed
+    from pipelines.concordance.search import search_corpus
+    from pipelines.inputs import expand_folders
+
+    paths, outputs = expand_folders(delivery.scores), delivery.outputs
+    files.check(outputs, [*paths, *delivery.other_inputs], delivery.overwrite)
+    if not outputs:
+        finder = replace(finder, top=finder.top or LISTED_MATCHES)
+    found = Concordance(
+        search_corpus(paths, finder, delivery.reading, delivery.workers, exhaustive)
+    )
+    for failure in found.failures:
+        say(failure)
+    if not found.paths:
+        return False
+    for score in {each.path: each.occurrence.score for each in found}.values():
+        say_assumed(score)
+    if outputs:
+        output.write_all(outputs, partial(files.encode, found), delivery.overwrite)
+        say(f"{table.headline(found)}; wrote {', '.join(map(str, outputs))}")
+        for remark in table.remarks(found):
+            say(remark)
+    else:
+        display(table.concordance_table(found))
+    return not found.failures

@@ -1,0 +1,1 @@
+"""The matches of a query in many scores: as objects, a table, files and a page."""

@@ -1,0 +1,1 @@
+"""One ranked search over many scores, with the index that makes it fast."""
