@@ -82,8 +82,8 @@ class Sketch(NamedTuple):
 
 
 def _edge(outside: Link, inside: Link) -> Ints:
-    """2 where a rest parts a note from the one outside, and 1 where a longer gap does."""
-    return np.where(outside.rest > 0, 2, outside.gap > 1.1 * inside.gap)
+    """2 if a note has a longer rest outside than inside, and 1 if a longer gap."""
+    return np.where(outside.rest > 1.1 * inside.rest, 2, outside.gap > 1.1 * inside.gap)
 
 
 def _links(texture: Texture) -> tuple[Ints, Ints, Ints]:
