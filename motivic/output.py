@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from motivic import report
-from motivic.motifs import Motif, Motifs
+from motivic.motifs import Motif, Motifs, Occurrence
 from pipelines.execution.outputs import check_outputs
 from pipelines.execution.written import check_replaceable, written_beside
 from scoreio.analysis import Analysis, Description
@@ -66,6 +67,16 @@ def _description(motif: Motif) -> Description:
         [motif.occurrences.index(variant.model) for variant in motif.variants],
         [str(each) for each in motif.related],
     )
+
+
+def note_fields(occurrence: Occurrence) -> list[dict[str, Any]]:
+    """Its notes, under the headings of a result's CSV and rounded as they are there."""
+    notes = [dict(vars(note)) for note in occurrence.notes]
+    for note in notes:
+        note["note"] = note.pop("name")
+        for name, digits in ("onset", 6), ("duration", 6), ("beat", 3):
+            note[name] = int(value) if (value := round(note[name], digits)) % 1 == 0 else value
+    return notes
 
 
 def write_all(

@@ -4,8 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from scoreio.arrays import Floats
-from scoreio.patterns import Patterns, PatternSet
+from scoreio.patterns import Details, Exemplar, Patterns, PatternSet
 from scoreio.score import Score
 
 
@@ -49,3 +51,36 @@ class Analysis:
             each.name or each.colour or each.comment or each.statuses or each.status != "found"
             for each in self.patterns.details
         )
+
+
+class JointPattern(NamedTuple):
+    """Each occurrence is the name of a piece, and rising rows of its score."""
+
+    occurrences: Sequence[tuple[str, np.ndarray]]
+    prototype: int
+    confidence: float
+
+
+@dataclass(frozen=True, eq=False)
+class JointAnalysis:
+    """Patterns that run through several named ``scores``, best first.
+
+    A pattern lists its occurrences piece by piece. ``failures`` say which files were left out.
+    """
+
+    scores: Mapping[str, Score]
+    patterns: Sequence[JointPattern]
+    settings: Mapping[str, Any]
+    failures: Sequence[str] = ()
+
+    def of_piece(self, piece: str) -> Analysis:
+        """Its patterns, with their labels. A prototype in another piece becomes the query."""
+        listed, details = [], []
+        for rank, (occurrences, prototype, confidence) in enumerate(self.patterns, 1):
+            if own := [at for at, (name, _) in enumerate(occurrences) if name == piece]:
+                home, rows = occurrences[prototype]
+                query = None if home == piece else Exemplar(self.scores[home], rows)
+                listed.append([occurrences[at][1] for at in own])
+                first = 0 if query else own.index(prototype)
+                details.append(Details("motif", confidence, first, query, f"M{rank}"))
+        return Analysis(self.scores[piece], Patterns.from_lists(listed, details), self.settings)

@@ -84,7 +84,7 @@ class Delivery:
 
         if self.outputs:
             raise ParameterError("give -o or --out-dir, not both")
-        extensions = self._extensions()
+        extensions = self.extensions()
         tally = run_batch(
             Batch(prepare, output.check_format, output.encode, extensions, summarise, self.reading),
             self.scores,
@@ -103,7 +103,8 @@ class Delivery:
         )
         return not failed
 
-    def _extensions(self) -> tuple[str, ...]:
+    def extensions(self) -> tuple[str, ...]:
+        """Of the files in ``out_dir``."""
         extensions = [f".{name.lower().removeprefix('.')}" for name in self.formats or ["json"]]
         if unknown := [each for each in extensions if each not in output.EXTENSIONS]:
             known = ", ".join(each[1:] for each in output.EXTENSIONS)

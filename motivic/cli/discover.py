@@ -1,5 +1,7 @@
 """``motivic discover``."""
 
+from typing import Annotated
+
 import typer
 
 from motivic.cli import options
@@ -7,6 +9,14 @@ from motivic.cli import options
 
 def discover(
     scores: options.Scores,
+    together: Annotated[
+        bool,
+        typer.Option(
+            "--together",
+            help="Find the motifs that the scores share; -o takes .html, .json or .csv.",
+            rich_help_panel="Search",
+        ),
+    ] = False,
     method: options.Method = None,
     preset: options.Preset = None,
     mnid: options.Mnid = None,
@@ -26,7 +36,7 @@ def discover(
     jobs: options.Jobs = 1,
     scheduler: options.Scheduler = None,
 ) -> None:
-    """Find the motifs in a score, or in many."""
+    """Find the motifs in a score, in each of many, or that several share."""
     from motivic.cli.delivery import Delivery
     from pipelines.discovery import Pipeline
     from pipelines.execution.workers import Workers
@@ -47,5 +57,11 @@ def discover(
         other_inputs=stored_probability_files(mnid, fold),
         overwrite=force,
     )
-    if not delivery.run(lambda: Pipeline.build(recipe)):
+    if together:
+        from motivic.cli.together import run_together
+
+        succeeded = run_together(delivery, recipe)
+    else:
+        succeeded = delivery.run(lambda: Pipeline.build(recipe))
+    if not succeeded:
         raise typer.Exit(1)

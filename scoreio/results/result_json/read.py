@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 import numpy as np
@@ -21,11 +22,18 @@ from scoreio.score import Score
 MAX_BYTES = 500 * MEGABYTE
 
 _MAX_TICK = 2**55  # a Score packs tick and pitch into one integer
+_OTHER_FORMATS = {
+    schema.FORMAT: "it holds one score; open it with motivic.load_result",
+    schema.JOINT_FORMAT: "it holds several scores; open it with motivic.load_together, or write a "
+    "result for each with --together --out-dir DIR",
+}
+
+Stored = TypeVar("Stored")
 
 
 def read_result_json(path: Path, score: Score | None = None) -> Analysis:
     """Read a result onto the rows of ``score``, or else of the score stored with it."""
-    result = _decode(path)
+    result = decode_result(path, schema.StoredResult, schema.FORMAT, schema.VERSION)
     motifs: list[schema.StoredMotif] = []
     details: list[Details] = []
 
@@ -47,7 +55,7 @@ def read_result_json(path: Path, score: Score | None = None) -> Analysis:
 
     stored = result.score
     if score is None and stored is not None and stored.notes:
-        score = _score(stored, path)
+        score = stored_score(stored, path)
     analysis = annotation.on_own_score() if score is None else Analysis(score, annotation.on(score))
     if result.rejected:
         indices, both = np.arange(len(motifs)), analysis.patterns
@@ -59,20 +67,23 @@ def read_result_json(path: Path, score: Score | None = None) -> Analysis:
     return replace(analysis, settings=result.settings, probability=probability)
 
 
-def _decode(path: Path) -> schema.StoredResult:
+def decode_result(path: Path, shape: type[Stored], name: str, latest: int) -> Stored:
+    """A file of the format with this ``name``, in any version up to the ``latest``."""
     text = read_text(path, MAX_BYTES, "keep fewer patterns")
     if not text or text.isspace():
         raise InputError(f"{path}: the file is empty")
     try:
         stated = msgspec.json.decode(text, type=schema.Version)
-        if stated.format != schema.FORMAT:
-            raise InputError(f'{path}: it is not a Motivic result: no "format": "{schema.FORMAT}"')
-        if stated.version not in (1, schema.VERSION, None):  # the schema names a missing field
+        if stated.format != name:
+            other = _OTHER_FORMATS.get(str(stated.format))
+            cause = other or f'it is not a Motivic result: no "format": "{name}"'
+            raise InputError(f"{path}: {cause}")
+        if stated.version not in (*range(1, latest + 1), None):  # the schema names a missing field
             raise InputError(
                 f"{path}: its version is {str(stated.version)[:20]!r}, and this Motivic reads "
-                f"up to version {schema.VERSION}; upgrade Motivic"
+                f"up to version {latest}; upgrade Motivic"
             )
-        return msgspec.json.decode(text, type=schema.StoredResult)
+        return msgspec.json.decode(text, type=shape)
     except msgspec.ValidationError as error:
         raise InputError(f"{path}: it is not a valid result: {_one_line(error)}") from error
     except (msgspec.DecodeError, RecursionError) as error:
@@ -124,7 +135,7 @@ def _ticks(crotchets: np.ndarray, ticks_per_crotchet: int, path: Path) -> Ints:
     return ticks.astype(np.int64)
 
 
-def _score(stored: schema.StoredScore, path: Path) -> Score:
+def stored_score(stored: schema.StoredScore, path: Path) -> Score:
     if (stored.bar_columns, stored.note_columns) != (schema.BAR_COLUMNS, schema.NOTE_COLUMNS):
         raise InputError(f"{path}: bar_columns and note_columns cannot be changed")
     start, length, *counts = (np.array(column) for column in zip(*stored.bars, strict=True))

@@ -11,6 +11,7 @@ from scoreio.tables.note_table import MAX_NOTES, MAX_STAVES
 
 FORMAT = "motivic-result"
 VERSION = 2
+JOINT_FORMAT, JOINT_VERSION = "motivic-together", 1
 NOTE_COLUMNS = ("onset", "pitch", "morphetic_pitch", "duration", "staff", "voice")
 BAR_COLUMNS = ("start", "length", "number", "numerator", "denominator")
 
@@ -114,3 +115,33 @@ class StoredResult(Struct, forbid_unknown_fields=True):
     settings: dict[str, Any] = {}
     encoding: EncodingSummary | None = None
     score: StoredScore | None = None
+
+
+class JointOccurrence(Struct, forbid_unknown_fields=True):
+    """A reader goes by ``piece``, ``notes`` and ``prototype``; the rest is for people."""
+
+    piece: str
+    notes: Annotated[list[tuple[Time, Pitch]], Meta(min_length=1)]
+    bar: int = 0
+    beat: float = 0
+    prototype: bool = False
+    relation: str | None = None
+    closeness: float | None = None
+
+
+class JointMotif(Struct, forbid_unknown_fields=True):
+    occurrences: Annotated[list[JointOccurrence], Meta(min_length=1)]
+    confidence: Probability
+    rank: int = 0
+    label: str = ""
+
+
+class JointResult(Struct, forbid_unknown_fields=True):
+    """The motifs that several scores share."""
+
+    format: str
+    version: int
+    motifs: list[JointMotif]
+    scores: dict[str, StoredScore]
+    settings: dict[str, Any] = {}
+    failures: list[str] = []

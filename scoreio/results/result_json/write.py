@@ -33,15 +33,15 @@ def write_result_json(analysis: Analysis) -> Iterator[bytes]:
             "pitch": encoding.pitch,
             "compression_ratio": encoding.compression_ratio,
         }
-    fields = "".join(f'  "{key}": {_json(value)},\n' for key, value in header.items())
+    fields = "".join(f'  "{key}": {json_text(value)},\n' for key, value in header.items())
     yield f"{{\n{fields}".encode()
     yield from _listed("motifs", analysis, _outline_fields(analysis.patterns))
     if rejected := analysis.rejected:
-        labels = [f'"label": {_json(each.label)}, ' for each in rejected.details]
+        labels = [f'"label": {json_text(each.label)}, ' for each in rejected.details]
         yield from _listed(
             "rejected", Analysis(analysis.score, rejected), labels or [""] * len(rejected)
         )
-    yield f'  "score": {{\n{_score_text(analysis)}\n  }}\n}}\n'.encode()
+    yield f'  "score": {{\n{score_text(analysis)}\n  }}\n}}\n'.encode()
 
 
 def _listed(key: str, analysis: Analysis, names: list[str]) -> Iterator[bytes]:
@@ -73,7 +73,7 @@ def _motifs(analysis: Analysis, names: list[str]) -> Iterator[bytes]:
 def _note_texts(score: Score) -> tuple[Texts, Texts, Texts, Texts]:
     """Each note as the first of a list and as a later one; its place; and a plain head there."""
     if score not in _NOTE_TEXTS:
-        notes = texts(map("[{}, {}]".format, _times(score, score.onset), score.pitch.tolist()))
+        notes = texts(map("[{}, {}]".format, time_texts(score, score.onset), score.pitch.tolist()))
         bar, beat = bar_and_beat(score, score.onset)
         places = texts(map('\n      {{"bar": {}, "beat": {}, '.format, bar, decimal_text(beat, 3)))
         _NOTE_TEXTS[score] = notes, ", " + notes, places, "]}," + places + '"notes": ['
@@ -87,7 +87,7 @@ def _outline_fields(patterns: PatternSet) -> list[str]:
         is_labelled = any(each.label for each in patterns.details)
         return [f'"label": "{label}", ' * is_labelled for label in labels]
     return [
-        f'"label": "{label}", "within": {_json([labels[outer] for outer in containers])}, '
+        f'"label": "{label}", "within": {json_text([labels[outer] for outer in containers])}, '
         for label, containers in zip(labels, outline.containers(patterns), strict=True)
     ]
 
@@ -98,17 +98,17 @@ def _motif_head(analysis: Analysis, index: int, names: str) -> str:
         details = patterns.details[index]
         for key in "name", "colour", "comment", "status":
             if getattr(details, key) != getattr(Details, key):
-                fields += f'"{key}": {_json(getattr(details, key))}, '
+                fields += f'"{key}": {json_text(getattr(details, key))}, '
         fields += f'"level": "{details.level}", '
         if details.confidence is not None:
-            fields += f'"confidence": {_json(round(float(details.confidence), 6))}, '
+            fields += f'"confidence": {json_text(round(float(details.confidence), 6))}, '
         if details.query:
             fields += f'\n     "query": {_query(details.query)},\n     '
     if index < len(analysis.descriptions) and (related := analysis.descriptions[index].related):
-        fields += f'"related": {_json(related)}, '
+        fields += f'"related": {json_text(related)}, '
     if encoding := patterns.encoding:
         for key, pairs in ("pattern", encoding.patterns), ("translators", encoding.translators):
-            rows = _rows(_times(analysis.score, pairs[index][:, 0]), pairs[index][:, 1])
+            rows = _rows(time_texts(analysis.score, pairs[index][:, 0]), pairs[index][:, 1])
             fields += f'\n     "{key}": [{", ".join(rows)}],'
         fields += "\n     "
     before = f"{_END_OF_MOTIF}," if index else ""
@@ -125,19 +125,19 @@ def _occurrence_fields(analysis: Analysis, index: int, count: int) -> Iterator[s
             relations, closeness, variants, models, _ = analysis.descriptions[index]
             if len(models) > 1:
                 fields += f'"variant": "{variants[at]}", ' + '"model": true, ' * (at in models)
-            fields += f'"relation": {_json(relations[at])}, "closeness": {closeness[at]}, '
+            fields += f'"relation": {json_text(relations[at])}, "closeness": {closeness[at]}, '
         yield fields
 
 
 def _query(query: Exemplar) -> str:
     score, rows, timed = query
-    onset, duration = _times(score, score.onset[rows]), _times(score, score.duration[rows])
+    onset, duration = time_texts(score, score.onset[rows]), time_texts(score, score.duration[rows])
     notes = ", ".join(_rows(onset, score.pitch[rows], score.morphetic[rows], duration))
-    head = f'"ticks_per_crotchet": {score.ticks_per_crotchet}, "timed": {_json(timed)}'
+    head = f'"ticks_per_crotchet": {score.ticks_per_crotchet}, "timed": {json_text(timed)}'
     return f'{{{head}, "notes": [{notes}]}}'
 
 
-def _score_text(analysis: Analysis) -> str:
+def score_text(analysis: Analysis) -> str:
     probability = b"" if analysis.probability is None else analysis.probability.tobytes()
     known = _SCORE_TEXTS.get(analysis.score)
     if not known or known[0] != probability:
@@ -147,25 +147,25 @@ def _score_text(analysis: Analysis) -> str:
 
 def _score_fields(analysis: Analysis) -> str:
     score, bars = analysis.score, analysis.score.bars
-    bar_times = _times(score, bars.start), _times(score, bars.length)
+    bar_times = time_texts(score, bars.start), time_texts(score, bars.length)
     notes = _rows(
-        _times(score, score.onset),
+        time_texts(score, score.onset),
         score.pitch,
         score.morphetic,
-        _times(score, score.duration),
+        time_texts(score, score.duration),
         score.staff,
         score.voice,
     )
     fields = {
-        "title": _json(score.title),
-        "file": _json(score.source.name if score.source else ""),
-        "estimated": _json(sorted(score.estimated)),
-        **({"assumed": _json(score.assumed)} if score.assumed else {}),
-        "parts": _json(score.staff_names),
+        "title": json_text(score.title),
+        "file": json_text(score.source.name if score.source else ""),
+        "estimated": json_text(sorted(score.estimated)),
+        **({"assumed": json_text(score.assumed)} if score.assumed else {}),
+        "parts": json_text(score.staff_names),
         "ticks_per_crotchet": str(score.ticks_per_crotchet),
-        "bar_columns": _json(BAR_COLUMNS),
+        "bar_columns": json_text(BAR_COLUMNS),
         "bars": _wrapped(_rows(*bar_times, bars.number, bars.numerator, bars.denominator), 4),
-        "note_columns": _json(NOTE_COLUMNS),
+        "note_columns": json_text(NOTE_COLUMNS),
         "notes": _wrapped(notes, 3),
     }
     if analysis.probability is not None:
@@ -174,7 +174,7 @@ def _score_fields(analysis: Analysis) -> str:
     return ",\n".join(f'    "{key}": {text}' for key, text in fields.items())
 
 
-def _times(score: Score, ticks: Ints) -> Texts:
+def time_texts(score: Score, ticks: Ints) -> Texts:
     decimals = max(6, len(str(2 * score.ticks_per_crotchet - 1)))
     return decimal_text(ticks / score.ticks_per_crotchet, decimals)
 
@@ -189,7 +189,7 @@ def _wrapped(items: Sequence[str], per_line: int) -> str:
     return "[\n      " + ",\n      ".join(lines) + "\n    ]"
 
 
-def _json(value: object) -> str:
+def json_text(value: object) -> str:
     if isinstance(value, str):  # a file name may hold bytes that are not text
         value = value.encode(errors="replace").decode()
     return msgspec.json.format(msgspec.json.encode(value, enc_hook=_plain), indent=0).decode()

@@ -1,0 +1,65 @@
+"""Shared motifs as JSON, CSV or a page."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from motivic import output
+from scoreio.errors import OutputError
+from scoreio.files import spreadsheet_text
+from scoreio.results.result_csv import HEADER
+
+if TYPE_CHECKING:
+    from motivic.together.result import SharedResult
+
+
+def check(paths: Sequence[Path], inputs: Iterable[Path], overwrite: bool) -> None:
+    """As `output.check`, for the formats that hold several scores."""
+    for path in paths:
+        if path.suffix.lower() not in _WRITERS:
+            raise OutputError(
+                f"{path}: only {', '.join(_WRITERS)} can hold several scores; "
+                "for a file for each score, give --out-dir DIR --format EXT"
+            )
+    output.check(paths, inputs, overwrite)
+
+
+def encode(result: "SharedResult", extension: str) -> Iterable[bytes]:
+    return _WRITERS[extension](result)
+
+
+def _json(result: "SharedResult") -> Iterator[bytes]:
+    from scoreio.results.result_json.joint import write_joint_json
+
+    described = [[(x.relation, x.closeness) for x in motif.occurrences] for motif in result]
+    return write_joint_json(result.analysis, described)
+
+
+def _csv(result: "SharedResult") -> Iterator[bytes]:
+    """A row for each note, as for one score. Occurrences are numbered through all the pieces."""
+    text = io.StringIO()
+    writer = csv.DictWriter(text, [*HEADER.split(","), "piece"], lineterminator="\n")
+    writer.writeheader()
+    for motif in result:
+        of_motif = {"motif": motif.rank, "label": motif.label, "variant": motif.label}
+        of_motif |= {"level": "motif", "confidence": motif.confidence}
+        for number, each in enumerate(motif.occurrences, 1):
+            own = {"occurrence": number, "relation": each.relation, "closeness": each.closeness}
+            for note in output.note_fields(each):
+                names = {
+                    "part": spreadsheet_text(note["part"]),
+                    "piece": spreadsheet_text(each.piece),
+                }
+                writer.writerow(of_motif | own | note | names)
+    yield text.getvalue().encode(errors="replace")
+
+
+def _html(result: "SharedResult") -> Iterator[bytes]:
+    from motivic.together.page import shared_page
+
+    yield shared_page(result)
+
+
+_WRITERS = {".json": _json, ".csv": _csv, ".html": _html}

@@ -1,0 +1,57 @@
+"""Shared motifs on the terminal."""
+
+from typing import TYPE_CHECKING
+
+from motivic.tables.terminal import counted, plain_table, printable
+from rpd.together.choice import SURE
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+    from motivic.together.result import SharedMotif, SharedResult
+
+LISTED_PIECES = 12
+LISTED_PLACES = 6
+LISTED_FORMS = 4
+
+
+def headline(result: "SharedResult") -> str:
+    """Such as "3 motifs shared among 8 scores (7,400 notes)"."""
+    notes = counted(sum(map(len, result.scores.values())), "note")
+    found = counted(len(result), "motif") if len(result) else "no motifs"
+    return f"{found} shared among {len(result.scores):,} scores ({notes})"
+
+
+def remarks(result: "SharedResult") -> list[str]:
+    if not len(result):
+        is_all = result.settings.get("top") or "tolerance" in result.settings
+        return [] if is_all else ["For the nearest likenesses, which may be chance, give --top N."]
+    if doubtful := [motif.label for motif in result if motif.confidence < SURE]:
+        which = doubtful[0] + " and those after it" * (len(doubtful) > 1)
+        return [f"{which} may be chance: unrelated pieces reach a confidence of about {SURE:.1f}."]
+    return []
+
+
+def shared_table(result: "SharedResult") -> "RenderableType":
+    from rich.console import Group
+
+    headings = "Rank", "Notes", "Pieces", "Count", "Confidence", "Forms", "Where (bar:beat)"
+    table = ["", plain_table(headings, map(_row, result), headings[2:5])] if len(result) else []
+    return Group(headline(result), *table, *(line for x in remarks(result) for line in ("", x)))
+
+
+def _row(motif: "SharedMotif") -> list[str]:
+    forms = [f"{count:,} {form}" for form, count in motif.forms.items()]
+    if others := sum([*motif.forms.values()][LISTED_FORMS:]):
+        forms[LISTED_FORMS:] = [f"{others:,} more"]
+    places = [
+        f"{printable(piece)}: "
+        + " ".join(f"{each.bar}:{round(each.beat, 2):g}" for each in own[:LISTED_PLACES])
+        + f" and {len(own) - LISTED_PLACES:,} more" * (len(own) > LISTED_PLACES)
+        for piece, own in motif.pieces.items()
+    ]
+    if len(places) > LISTED_PIECES:
+        places[LISTED_PIECES:] = [f"and {counted(len(places) - LISTED_PIECES, 'more piece')}"]
+    counts = (f"{len(each):,}" for each in (motif.pieces, motif.occurrences))
+    notes, confidence = motif.prototype.names(), f"{motif.confidence:.2f}"
+    return [motif.label, notes, *counts, confidence, "\n".join(forms), "\n".join(places)]

@@ -1,0 +1,1 @@
+"""Discovery in several scores at once."""

@@ -1,0 +1,1 @@
+"""The motifs that several scores share."""
