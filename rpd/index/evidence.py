@@ -59,7 +59,7 @@ class Weigher:
 
     def expected(self, evidence: float) -> float:
         """How many places in the corpus chance would give with so much evidence."""
-        return self.chance.notes * 2.0 ** -(max(evidence, 0) / BIT)
+        return self.chance.notes * 2.0 ** -float(max(evidence, 0) / BIT)
 
     @cached_property
     def of_grades(self) -> Ints:
