@@ -9,9 +9,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from motivic.api import crossval, discover, edit, evaluate, find, load, load_result
+    from motivic.api import crossval, discover, edit, evaluate, find, find_across, load, load_result
     from motivic.motifs import Motif, Note, Occurrence
     from motivic.result import Result
+    from motivic.together.api import discover_together, load_together
     from scoreio.errors import InputError, LimitError, MotivicError, OutputError, ParameterError
     from scoreio.patterns import Patterns
     from scoreio.score import Score
@@ -30,15 +31,24 @@ __all__ = [
     "Score",
     "crossval",
     "discover",
+    "discover_together",
     "edit",
     "evaluate",
     "find",
+    "find_across",
     "load",
     "load_result",
+    "load_together",
 ]
 
 # Searched in turn for a public name when it is first used, so that `import motivic` is instant.
-_MODULES = ("scoreio.errors", "scoreio.patterns", "motivic.motifs", "motivic.api")
+_MODULES = (
+    "scoreio.errors",
+    "scoreio.patterns",
+    "motivic.motifs",
+    "motivic.api",
+    "motivic.together.api",
+)
 
 
 def __getattr__(name: str) -> object:

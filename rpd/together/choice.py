@@ -29,6 +29,8 @@ _EVEN_ODDS, _BITS_TO_A_LOGIT = 6, 4
 # Pieces that surely share some motifs probably share more: the bits that this is worth, at most.
 _RELATED = 15
 _LEAST_RUN_EVIDENCE, _RUN_HEAD_START, _MOST_RUNS = -6, 3, 40
+# What an occurrence of the only run weighs. Among many runs none stands out, by this power.
+_RUN_WEIGHT, _RUN_POWER = 3, 1.5
 # A figure with fewer bits than this for each move tends to a scale, a trill or a broken chord.
 _PLAIN_RATE, _FEWEST_PLAIN_MOVES = 3.2, 3
 # If the leading motif has only this weight, all confidences are halved.
@@ -110,10 +112,9 @@ def _figures(pool: Pool, returns: list[Returns], surprise: Surprise) -> list[Riv
 
 
 def _runs(pool: Pool, surprise: Surprise) -> list[Rival]:
-    """An occurrence of the only run weighs 1. Where there are many, none stands out."""
     runs = shared_runs(pool.joined, surprise, _LEAST_RUN_EVIDENCE)[:_MOST_RUNS]
     evidence = np.array([run.evidence for run in runs]) + _RUN_HEAD_START
-    each, rivals = 1 / max(_belief(evidence).sum(), 1), []
+    each, rivals = _RUN_WEIGHT / max((_belief(evidence) ** 2).sum(), 1) ** _RUN_POWER, []
     for (found, _), bits in zip(runs, evidence, strict=True):
         counts = np.bincount(pool.joined.piece[pool.voices.row[found.first]])
         weight = ((each * counts) ** _PIECE_POWER).sum()

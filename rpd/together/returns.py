@@ -27,7 +27,7 @@ _BIAS = -5.2
 
 # How many figures are tried, and with how many passages each is compared: the least, the notes for
 # each one more, and the most.
-_FIGURES, _COMPARED = (140, 250, 320), (300, 100, 1_200)
+_FIGURES, _COMPARED = (150, 500, 260), (340, 300, 1_000)
 # Comparing with contexts is slow, so it is done for this share of them.
 _COMPARED_FULLY = 0.5
 _SAME_POINT = 0.06  # of a piece's length

@@ -19,6 +19,7 @@ from scoreio.lines import class_sizes, classes_of, row_hashes
 _FEWEST_MOVES, _MOST_MOVES = 4, 19
 # The background knows only the last few moves, so it overrates a long stock figure.
 _TRUSTED, _OVERRATED = 0.95, 0.8  # a share of the bits, and bits for each move
+_NEW_RHYTHM = 1  # the bits lost if the pieces differ in rhythm
 _MOST_TRIED = 200  # of each length
 _MOST_VARIANTS, _VARIANT_BITS = 500, 2
 _PAIRED, _NEARBY_BARS = 8, 2
@@ -49,15 +50,21 @@ def shared_runs(joined: Joined, surprise: Surprise, least: float) -> list[Run]:
         if moves < _FEWEST_MOVES:
             continue
         melody = lines.keys("melody", start, start + moves)
-        for key, own in (row_hashes(melody, pace), bits.sum(axis=0)), (melody, bits[0]):
-            kind = classes_of(key)
-            pieces = np.bincount(np.unique(kind * len(joined) + piece[start]) // len(joined))
-            evidence = _evidence(joined, pieces[kind], _TRUSTED * own - _OVERRATED * moves)
+        tune, figure = classes_of(melody), classes_of(row_hashes(melody, pace))
+        with_tune, with_figure = (_pieces_with(kind, piece[start]) for kind in (tune, figure))
+        # The rhythm adds to the evidence in those pieces that have it too.
+        of_rhythm, best_rhythm = (with_figure - 1) * _TRUSTED * bits[1], np.zeros(len(start))
+        np.maximum.at(best_rhythm, tune, of_rhythm)
+        of_steps = _TRUSTED * bits[0] - _OVERRATED * moves
+        for kind, evidence in (
+            (figure, _evidence(joined, with_figure, of_steps) + of_rhythm),
+            (tune, _evidence(joined, with_tune, of_steps) + best_rhythm[tune] - _NEW_RHYTHM),
+        ):
             if moves == _MOST_MOVES:  # a longer run is known by its opening
-                lead = lines.keys("melody", start - 1, start + moves)
-                evidence[class_sizes(row_hashes(key, lead)) == class_sizes(key)] = -np.inf
+                longer = row_hashes(kind, lines.keys("melody", start - 1, start + moves))
+                evidence[class_sizes(longer) == class_sizes(kind)] = -np.inf
             tried += [(*x, moves) for x in _best_classes(start, kind, evidence, least)]
-        kept = pieces[kind] > 1
+        kept = with_tune > 1
         start, bits, pace = start[kept], bits[:, kept], pace[kept]
     is_taken, runs = np.zeros(len(joined.score), bool), []
     for evidence, first, moves in sorted(tried, key=lambda each: -each[0]):
@@ -110,11 +117,17 @@ def _prominence(run: Run) -> float:
     return float(first.lines.pitch[first.places()].mean() - 2 * first.time[0])
 
 
+def _pieces_with(kind: Ints, piece: Ints) -> Ints:
+    """For each, in how many pieces its kind is found."""
+    return np.bincount(kind[np.unique(row_hashes(kind, piece), return_index=True)[1]])[kind]
+
+
 def _evidence(joined: Joined, pieces: Ints, bits: np.ndarray) -> np.ndarray:
     """Less than 0 if chance would put some figure of so many bits in so many pieces."""
     notes, count = len(joined.score), len(joined)
     ways = np.array([0, *(math.log2(math.comb(count - 1, k)) for k in range(pieces.max()))])
-    return (pieces - 1) * (bits - np.log2(notes / count)) - ways[pieces] - np.log2(notes)
+    evidence = (pieces - 1) * (bits - np.log2(notes / count)) - ways[pieces] - np.log2(notes)
+    return np.where(pieces > 1, evidence, -np.inf)
 
 
 def _best_classes(

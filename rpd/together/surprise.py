@@ -38,7 +38,10 @@ def symbols_of(lines: Lines) -> dict[str, Ints]:
 
 def _cells(symbol: Ints, place: Ints, order: Ints) -> Ints:
     """Where a background has the symbols at these places, after ``order`` others."""
-    digits = (symbol[place - back] * _SYMBOLS**back * (back <= order) for back in range(ORDER + 1))
+    digits = (
+        symbol.take(place - back, mode="wrap") * _SYMBOLS**back * (back <= order)
+        for back in range(ORDER + 1)
+    )
     return _TABLE_STARTS[order] + sum(digits)
 
 
@@ -80,7 +83,7 @@ class Surprise:
     def of_moves(self, aspect: str, place: Ints, before: Ints) -> Floats:
         """Of the moves from these places, each with so many ``before`` it in its passage."""
         symbol, known = self.symbols[aspect], before - (aspect == "pace")
-        bits = self.background[aspect][_cells(symbol, place % len(symbol), known.clip(0, ORDER))]
+        bits = self.background[aspect][_cells(symbol, place, known.clip(0, ORDER))]
         is_echo = self._period[aspect][place] < known
         return np.where(is_echo, np.minimum(bits, _ECHO_BITS), bits) * (known >= 0)
 
