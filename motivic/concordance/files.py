@@ -52,7 +52,7 @@ def _csv(concordance: RankedMatches) -> Iterator[bytes]:
             "file": spreadsheet_text(str(match.path)),
             "chance": f"{match.chance:.3g}",
         }
-        for note in _notes(match):
+        for note in output.note_fields(match.occurrence):
             writer.writerow(shared | note | {"part": spreadsheet_text(note["part"])})
     yield text.getvalue().encode(errors="replace")
 
@@ -75,7 +75,7 @@ def _json(concordance: RankedMatches) -> Iterator[bytes]:
 
 
 def _fields(match: CorpusMatch) -> dict[str, Any]:
-    occurrence, notes = match.occurrence, _notes(match)
+    occurrence, notes = match.occurrence, output.note_fields(match.occurrence)
     return {
         "rank": match.rank,
         "query": match.query,
@@ -89,15 +89,6 @@ def _fields(match: CorpusMatch) -> dict[str, Any]:
         "chance": float(f"{match.chance:.3g}"),
         "notes": notes,
     }
-
-
-def _notes(match: CorpusMatch) -> list[dict[str, Any]]:
-    notes = [dict(vars(note)) for note in match.occurrence.notes]
-    for note in notes:
-        note["note"] = note.pop("name")
-        for name, digits in ("onset", 6), ("duration", 6), ("beat", 3):
-            note[name] = int(value) if (value := round(note[name], digits)) % 1 == 0 else value
-    return notes
 
 
 def _html(concordance: RankedMatches) -> Iterator[bytes]:
