@@ -12,6 +12,8 @@ TRAINED_FILTERS = {
     "midibert": "mnid.midibert.filter:MidiBertFilter",
     "meloid": "mnid.cnn.meloid:MeloIdFilter",
 }
+# With the kinds of which no weights are shipped.
+FILTER_KINDS = TRAINED_FILTERS | {"dense-cnn": "mnid.cnn.dense:DenseCnnFilter"}
 
 
 def import_cleanly(name: str) -> Any:

@@ -4,14 +4,15 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import msgspec
+import numpy as np
 from torch import nn
 
-from mnid import TRAINED_FILTERS, import_cleanly
+from mnid import FILTER_KINDS, TRAINED_FILTERS, import_cleanly
 from mnid.midibert.official import read_official
 from mnid.network import arrays_of
 from mnid.protocol import NoteFilter
 from mnid.resources import fold_path, paths_by_fold, shipped
-from mnid.training.models import ENCODER
+from mnid.training.models import ENCODER, UserModel
 from scoreio.errors import InputError
 from scoreio.networks.checkpoint import (
     Checkpoint,
@@ -33,7 +34,9 @@ def save_checkpoint(
 ) -> None:
     """Write the network's weights. ``hyperparameters`` is a Struct, a dataclass or a dict."""
     header = Header(kind, msgspec.to_builtins(hyperparameters), float(threshold), dict(seen))
-    write_checkpoint(path, header, arrays_of(network))
+    # A user's network may hold values, such as running variances, that float16 cannot.
+    precision = np.float32 if kind == UserModel.kind() else np.float16
+    write_checkpoint(path, header, arrays_of(network), precision)
 
 
 def load_checkpoint(path: Path, kind: str | None = None) -> Checkpoint:
@@ -78,7 +81,13 @@ def load_filter(
     """
     first, *others = checkpoint_paths(name_or_path, fold)
     checkpoint = load_checkpoint(first)
-    if (kind := checkpoint.header.kind) not in TRAINED_FILTERS:
+    if (kind := checkpoint.header.kind) == UserModel.kind():
+        name = checkpoint.hyperparameters(UserModel).network
+        raise InputError(
+            f"{first}: holds weights for {name}, and opening weights never imports code; "
+            f"if you trust that class, name it: --mnid {name}@{name_or_path}"
+        )
+    if kind not in FILTER_KINDS:
         raise InputError(f"{first}: holds a {kind} model, which is not a note filter")
-    maker = import_cleanly(TRAINED_FILTERS[kind])
+    maker = import_cleanly(FILTER_KINDS[kind])
     return maker.from_checkpoints([checkpoint, *(load_checkpoint(x, kind) for x in others)], device)

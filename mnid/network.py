@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from mnid import TRAINED_FILTERS, import_cleanly
+from mnid import FILTER_KINDS, import_cleanly
 from mnid.protocol import Provenance
 from mnid.runtime import blank, find_device, inference
 from mnid.training.models import Model
@@ -92,7 +92,7 @@ class NetworkFilter:
 
 def build_network(model: Model) -> NoteNetwork:
     """A new network of the model's kind, with random weights."""
-    return import_cleanly(TRAINED_FILTERS[model.kind()]).NETWORK(model)
+    return import_cleanly(FILTER_KINDS[model.kind()]).NETWORK(model)
 
 
 def arrays_of(network: nn.Module) -> dict[str, np.ndarray]:

@@ -16,6 +16,7 @@ from scoreio.errors import ParameterError
 Network = TypeVar("Network", bound=nn.Module)
 
 _OMP_PAUSE_SOFT = 1
+_ACCELERATOR_BATCHES = 16
 
 # Calls from several threads may overlap, and only the first sees the program's own count.
 _thread_counts: list[int] = []
@@ -36,6 +37,11 @@ def find_device(name: str) -> torch.device:
     ):
         raise ParameterError(f"device {name} is not available on this machine; use cpu")
     return device
+
+
+def at_once(on_cpu: int, device: torch.device) -> int:
+    """How much to run in one pass. What suits a CPU's caches would leave a GPU idle."""
+    return on_cpu if device.type == "cpu" else _ACCELERATOR_BATCHES * on_cpu
 
 
 def blank(build: Callable[[], Network]) -> Network:

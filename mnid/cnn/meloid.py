@@ -4,22 +4,22 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from scipy.fft import dct
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
 from mnid.cnn.convolution import convolve, convolve_transposed
 from mnid.cnn.roll import PITCHES, Roll
-from mnid.network import NetworkFilter, NoteNetwork
+from mnid.cnn.tied import TiedLayers, median_logits
+from mnid.network import NetworkFilter
+from mnid.runtime import at_once
 from mnid.training.models import MeloIdModel
-from scoreio.arrays import Ints, Mask, offsets_of
+from scoreio.arrays import Ints, Mask
 from scoreio.score import Score
 
 KERNEL = 32, 16
 WINDOW = 64
 MELODY_MOVES = -24, 12
 _WINDOWS_AT_ONCE = 8
-_COSINES = [dct(np.eye(size, dtype=np.float32), norm="ortho", axis=0) for size in KERNEL]
 
 
 class RollWindow(NamedTuple):
@@ -30,34 +30,20 @@ class RollWindow(NamedTuple):
     melody: Mask
 
 
-class MeloId(NoteNetwork):
-    """Two convolutions, and the same two transposed, over windows of the piano roll.
-
-    Each kernel is kept as its cosine transform. The network is the same, but Adam then scales
-    every frequency by itself, and learns sharp detail in a fraction of the steps.
-    """
+class MeloId(TiedLayers):
+    """The four layers, unpadded, over windows of the piano roll."""
 
     model: MeloIdModel
 
     def __init__(self, model: MeloIdModel) -> None:
-        super().__init__(model)
-        self.first = nn.Parameter(torch.empty(model.kernels, 1, *KERNEL))
-        self.second = nn.Parameter(torch.empty(model.kernels, model.kernels, *KERNEL))
-        for weights in self.parameters():
-            nn.init.xavier_uniform_(weights)
-
-    def kernels(self, coefficients: Tensor) -> Tensor:
-        """The kernels of the ``first`` or ``second`` layer, in pixels."""
-        pitch, time = (self.tensor(basis) for basis in _COSINES)
-        return pitch.T @ coefficients @ time
+        super().__init__(model, model.kernels, KERNEL)
 
     def forward(self, pixels: Tensor) -> Tensor:
         """The logit of each sounding pixel, given as rows of window, pitch and column."""
         window, pitch, column = pixels
         rolls = self.first.new_zeros(int(window[-1]) + 1, 1, PITCHES, WINDOW)
         rolls[window, 0, pitch, column] = 1
-        # Nothing non-linear lies between the two convolutions, so they act as one larger one.
-        kernels = convolve_transposed(self.kernels(self.second), self.kernels(self.first))
+        kernels = self.joined_kernels()
         hidden = convolve(rolls, kernels).sigmoid()
         image = convolve_transposed(hidden * hidden * (1 - hidden), kernels)
         return image[window, 0, pitch, column].float()
@@ -91,17 +77,13 @@ class MeloId(NoteNetwork):
         """A pixel takes the mean of its two windows, and a note the median of its pixels."""
         note, column = Roll.of(score).pixels()
         probability = np.zeros(len(note), np.float32)
-        windows = _windows(column)
-        for first in range(0, len(windows), _WINDOWS_AT_ONCE):
-            some = windows[first : first + _WINDOWS_AT_ONCE]
+        windows, count = _windows(column), at_once(_WINDOWS_AT_ONCE, self.device)
+        for first in range(0, len(windows), count):
+            some = windows[first : first + count]
             pixels = _stacked([(score.pitch[note[i]], column[i] - start) for start, i in some])
             found = self(self.tensor(pixels)).sigmoid().cpu().numpy()
             np.add.at(probability, np.concatenate([inside for _, inside in some]), found / 2)
-        ordered = probability[np.lexsort((probability, note))]
-        bounds = offsets_of(np.bincount(note))
-        middle = bounds[:-1] + bounds[1:]
-        median = (ordered[(middle - 1) // 2] + ordered[middle // 2]) / 2
-        return torch.from_numpy(median).logit(1e-6)
+        return median_logits(probability, note)
 
 
 class MeloIdFilter(NetworkFilter):

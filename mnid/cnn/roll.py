@@ -40,3 +40,9 @@ class Roll:
         """
         length = np.maximum(self.length - 1, 1)
         return np.repeat(np.arange(len(length)), length), ranges(self.start, self.start + length)
+
+
+def within_range(pitch: Ints, lowest: int, highest: int) -> Ints:
+    """Each pitch, or its nearest octave from ``lowest`` to ``highest``."""
+    below, above = np.maximum(lowest - pitch, 0), np.maximum(pitch - highest, 0)
+    return pitch + 12 * (-(-below // 12) + (-above // 12))

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mnid.cnn.roll import within_range
 from scoreio.arrays import Ints
 from scoreio.score import Score
 
@@ -46,8 +47,7 @@ def tokenise(score: Score, fields: int = 4, bar_scale: float = 1) -> Ints:
 
 def pitch_ids(pitch: Ints) -> Ints:
     """The id of each MIDI pitch, or of its nearest octave in the vocabulary."""
-    below, above = np.maximum(LOWEST_PITCH - pitch, 0), np.maximum(pitch - HIGHEST_PITCH, 0)
-    return pitch + 12 * (-(-below // 12) + (-above // 12)) - LOWEST_PITCH
+    return within_range(pitch, LOWEST_PITCH, HIGHEST_PITCH) - LOWEST_PITCH
 
 
 def _nearest(values: np.ndarray) -> np.ndarray:

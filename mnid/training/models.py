@@ -46,6 +46,15 @@ class CnnModel(Model, frozen=True, tag="cnn"):
     stretches: Annotated[tuple[Positive, ...], Meta(min_length=1)] = (0.5, 1, 1, 2)
 
 
+class DenseCnnModel(Model, frozen=True, tag="dense-cnn"):
+    """The paper's motif-note CNN. A training window is stretched by one of ``stretches``."""
+
+    kernels: Count = 16
+    window_notes: Count = 128
+    motif_weight: Positive = 2
+    stretches: Annotated[tuple[Positive, ...], Meta(min_length=1)] = (0.5, 1, 1, 2)
+
+
 class MidiBertModel(Model, frozen=True, tag="midibert"):
     """MidiBERT; the defaults are the paper's. The sizes are those of `MidiBertConfig`.
 
@@ -83,4 +92,17 @@ class MidiBertModel(Model, frozen=True, tag="midibert"):
         return replace(self, fields=hyperparameters.get("fields", self.fields))
 
 
-AnyModel = MeloIdModel | CnnModel | MidiBertModel
+class UserModel(Model, frozen=True, tag="user"):
+    """A user's torch module, which reads ``window`` notes at a time.
+
+    ``network`` is its ``module:Class``, ``settings`` its arguments and ``code`` a hash of its source.
+    """
+
+    network: str
+    settings: dict[str, Any] = {}
+    code: str = ""
+    window: Count = 256
+    motif_weight: Positive = 2
+
+
+AnyModel = MeloIdModel | CnnModel | DenseCnnModel | MidiBertModel | UserModel
