@@ -21,8 +21,11 @@ _FEWEST_MOVES, _MOST_MOVES = 4, 19
 _TRUSTED, _OVERRATED = 0.95, 0.8  # a share of the bits, and bits for each move
 _NEW_RHYTHM = 1  # the bits lost if the pieces differ in rhythm
 _MOST_TRIED = 200  # of each length
+# So many passages are tried as variants. One needs these bits more than chance would give.
 _MOST_VARIANTS, _VARIANT_BITS = 500, 2
+# Runs belong to one return if two of their first occurrences lie as far apart, and nearby.
 _PAIRED, _NEARBY_BARS = 8, 2
+_NO_COINCIDENCE = 10  # bits
 
 
 class Run(NamedTuple):
@@ -105,10 +108,13 @@ def _one_for_each_return(runs: list[Run]) -> list[Run]:
         groups += [[]] * (group == len(groups))
         groups[group].append(run)
         group_at |= dict.fromkeys(pairs, group)
-    best = [
-        Run(max(x, key=_prominence).occurrences, max(run.evidence for run in x)) for x in groups
-    ]
-    return sorted(best, key=lambda run: -run.evidence)
+    return sorted(map(_leader, groups), key=lambda run: -run.evidence)
+
+
+def _leader(group: list[Run]) -> Run:
+    evidence = max(run.evidence for run in group)
+    sure = [run for run in group if run.evidence >= min(evidence, _NO_COINCIDENCE)]
+    return Run(max(sure, key=_prominence).occurrences, evidence)
 
 
 def _prominence(run: Run) -> float:
