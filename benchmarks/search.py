@@ -15,7 +15,7 @@ from benchmarks.commands import USUAL_NOTES, write_sonatas
 from benchmarks.timing import cpu_seconds, loop_seconds
 from pipelines.datasets import Piece, load_dataset
 from pipelines.find import shipped_scorers
-from rpd.search import Match, Query, Texture, find_matches
+from rpd.search import DEFAULT_TOLERANCE, Match, Query, Texture, find_matches
 
 HIT = 0.5
 DATASETS = "bps-motif", "renaissance", "folk"
@@ -79,7 +79,7 @@ def quality(dataset: str) -> None:
 
 def discovered() -> None:
     """How much of each motif that `discover` gives for BPS-Motif is found from its prototype."""
-    counts: dict[float, list[tuple[float, int]]] = {0.5: [], 0.8: [], 1: []}
+    counts: dict[float, list[tuple[float, int]]] = {DEFAULT_TOLERANCE: [], 0.8: [], 1: []}
     for piece in load_dataset("bps-motif")[::4]:
         texture, scorers = Texture(piece.score), shipped_scorers(piece.fold)
         for motif in motivic.discover(piece.score, fold=piece.fold):

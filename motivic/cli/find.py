@@ -41,7 +41,7 @@ Tolerance = Annotated[
     Option(
         metavar="T",
         help="From 0 (the very notes) through 0.1 (transposed, inverted or augmented too) to 1 "
-        "(the loosest variants). Default: 0.5, or 1 for a rhythm, intervals or a contour.",
+        "(the loosest variants). Default: 0.6, or 1 for a rhythm, intervals or a contour.",
         rich_help_panel=_PANEL,
     ),
 ]

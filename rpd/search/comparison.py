@@ -9,7 +9,7 @@ from rpd.melody.closeness import BEST_VARIED, EXACT, TRANSPOSED, closeness
 from rpd.melody.copies import is_distinctive
 from rpd.search.paths import OTHER_VOICE, Paths
 from rpd.search.query import Query
-from rpd.search.texture import SAME_TIME, Crotchets, Texture
+from rpd.search.texture import SAME_TIME, Crotchets, Texture, is_multiple
 from scoreio.arrays import Ints, Mask
 
 _BITS_PER_COST = 6
@@ -102,7 +102,10 @@ class Comparison:
         runs_on = (before.step == after.step) & (before.rest + after.rest == 0)
         is_hidden = runs_on[paths.row[paths.first]] | runs_on[paths.row[paths.last]]
         is_hidden |= paths.total(~self.texture.is_staff_top[paths.row]) > 0
-        stands_out = (paths.speed > 1 + SAME_TIME) & ~is_hidden
+        if self._is_own:  # its place in the bar is known, and is augmented too
+            (since, _, beat), first = self.texture.metre, paths.row[paths.first]
+            is_hidden |= ~is_multiple(since[first] - 2 * since[query.melody[0]], 2 * beat[first])
+        stands_out = np.isclose(paths.speed, 2, SAME_TIME) & (paths.direction > 0) & ~is_hidden
         return (self.is_strict & ((self.grade >= TRANSPOSED) | stands_out)) | self.is_itself
 
     @cached_property

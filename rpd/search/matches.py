@@ -7,21 +7,20 @@ import numpy as np
 
 from rpd.search.candidates import FORMS, Form, Shortlist, candidates_of
 from rpd.search.comparison import Comparison
-from rpd.search.peer_features import chance_of
 from rpd.search.query import Query
 from rpd.search.texture import Texture
 from scoreio.arrays import Ints
 from scoreio.errors import LimitError
-from scoreio.networks.scorer import Scorer
+from scoreio.networks.scorer import Scorer, chance_of
 from scoreio.score import Score
 
-DEFAULT_TOLERANCE = 0.5
+DEFAULT_TOLERANCE = 0.6
 
 # The most notes of the query times notes of the score, which bounds time and memory.
 MAX_STATES = 30_000_000
 
-# What a match that is not sure needs. Above the default tolerance this falls in step, to 0.
-_LEAST_BELIEF = 0.3
+# The least that a match needs if it is not sure, and the occurrences that a shortlist may lack.
+_LEAST_BELIEF, _UNSEEN = 0.2, 1
 
 # The scorers were fitted on scores that hold their query. Elsewhere, belief falls with the cost
 # for each note of the nearest path, on this scale.
@@ -56,9 +55,19 @@ def find_matches(
     shortlist = Shortlist(found, scorers.first, forms)
     if not len(shortlist.chosen):
         return []
-    least = _LEAST_BELIEF * min((1 - tolerance) / (1 - DEFAULT_TOLERANCE), 1)
-    is_listed = shortlist.is_sure | (_belief(shortlist, scorers.second) >= least)
+    belief = _belief(shortlist, scorers.second)
+    least = best_cut(belief[~found.is_itself[shortlist.chosen]])
+    # Above the default tolerance the cut falls in step, to 0.
+    least *= min((1 - tolerance) / (1 - DEFAULT_TOLERANCE), 1)
+    is_listed = shortlist.is_sure | (belief >= least)
     return ranked(found, shortlist.chosen[is_listed], tolerance)
+
+
+def best_cut(belief: np.ndarray) -> float:
+    """The belief from which a match raises the list's expected F1: half of the best such F1."""
+    hits = np.cumsum(np.sort(belief)[::-1])
+    halves = hits / (np.arange(1, len(belief) + 1) + belief.sum() + _UNSEEN)
+    return float(halves.max(initial=_LEAST_BELIEF))
 
 
 def beliefs(texture: Texture, query: Query, scorers: Scorers) -> list[tuple[Ints, float]]:

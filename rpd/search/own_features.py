@@ -6,11 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from rpd.search.comparison import Comparison
-from rpd.search.paths import OTHER_VOICE, Paths
+from rpd.search.paths import OTHER_VOICE
 from rpd.search.texture import LONGEST_GAP, SAME_TIME, is_multiple
 from scoreio.arrays import Features
-
-_WIDEST_STEPS, _LONGEST_REST = 7, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,40 +137,3 @@ class Candidates(Comparison):
     def _beside_model(self, column: np.ndarray) -> np.ndarray:
         """For each note, its value less that of the model's note in its place."""
         return column[self.paths.row] - column[self.model][self.paths.index]
-
-
-def character(candidates: Candidates, paths: Paths) -> Features:
-    """What some of the ``paths`` are like in themselves, which is neither good nor bad alone."""
-    texture, model = candidates.texture, candidates.model
-    graph, (before, after), (_, bar, _) = texture.graph, texture.links, texture.metre
-    first, last = paths.row[paths.first], paths.row[paths.last]
-    span = graph.time[last] - graph.time[first]
-    pace = (span + 1e-3) / np.maximum(paths.sizes - 1, 1)
-    steps = np.minimum(np.abs(np.diff(graph.step[paths.row], prepend=0)), _WIDEST_STEPS)
-    steps[paths.first] = 0
-    wanted = np.minimum(np.abs(np.diff(candidates.query.step)), _WIDEST_STEPS).sum() / len(model)
-    by_note = {
-        "leaps": steps,
-        "wider leaps": steps - wanted,
-        "chord size": texture.thickness[paths.row],
-        "bass": graph.chord_first[graph.chord[paths.row]] == paths.row,
-        "lower staff": texture.score.staff[paths.row] > 0,
-        "detached": after.rest[paths.row] > 0,
-    }
-    features = {name: paths.total(values) / paths.sizes for name, values in by_note.items()}
-    for name, link, row in (("opening", before, first), ("close", after, last)):
-        features |= {
-            f"gap at {name}": _lengthening(link.gap[row], pace),
-            f"leap at {name}": np.minimum(np.abs(link.step[row]), _WIDEST_STEPS),
-            f"rest at {name}": np.log1p(np.minimum(link.rest[row], _LONGEST_REST)),
-        }
-    return features | {
-        "size": np.log(paths.sizes),
-        "longer": np.log2((span + 0.1) / (candidates.time[-1] + 0.1)),
-        "stronger close": texture.accent[last] - texture.accent[model[-1]],
-        "bars away": np.log1p(np.abs(graph.time[first] - graph.time[model[0]]) / bar[first]),
-    }
-
-
-def _lengthening(gap: np.ndarray, pace: np.ndarray) -> np.ndarray:
-    return np.log2(np.minimum(gap, LONGEST_GAP) / pace).clip(-1, 3)

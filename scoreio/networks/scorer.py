@@ -15,6 +15,11 @@ def forward(weights: Mapping[str, Any], table: Any) -> Any:
     return hidden @ weights["output"] + weights["output_bias"]
 
 
+def chance_of(logit: np.ndarray) -> np.ndarray:
+    """The sigmoid, in a form that never overflows."""
+    return 0.5 + 0.5 * np.tanh(logit / 2)
+
+
 def standardised(weights: Mapping[str, Any]) -> dict[str, Any]:
     """Weights for raw features, from those for features less ``mean`` and over ``spread``.
 
@@ -61,4 +66,4 @@ class Scorer:
 
     def __call__(self, features: Features) -> Floats:
         """`logits` as values between 0 and 1, which they never quite reach."""
-        return (0.5 + 0.5 * np.tanh(self.logits(features) / 2)).clip(1e-5, 1 - 1e-5)
+        return chance_of(self.logits(features)).clip(1e-5, 1 - 1e-5)

@@ -20,7 +20,7 @@ def piece(seed, fold):
 @pytest.fixture
 def briefly(monkeypatch):
     monkeypatch.setattr(fit_search, "STEPS", 5)
-    monkeypatch.setattr(fit_search, "EXTRA_QUERIES", 1)
+    monkeypatch.setattr(fit_search, "SECOND", fit_search.SECOND._replace(members=2))
 
 
 def test_a_folds_weights_owe_nothing_to_its_own_pieces(briefly, tmp_path):
@@ -36,9 +36,9 @@ def test_a_folds_weights_owe_nothing_to_its_own_pieces(briefly, tmp_path):
 
 def test_a_scorer_gives_the_true_odds_though_hits_are_drawn_too_often(monkeypatch):
     monkeypatch.setattr(fit_search, "STEPS", 150)
-    monkeypatch.setattr(fit_search, "NOISE", 0)
     kind, is_hit = np.arange(200.0) // 100, np.isin(np.arange(200), np.r_[:10, 100:150])
-    scorer = fit_search.fitted([fit_search.Examples({"kind": kind}, is_hit, np.ones(200))], 1, 3)
+    examples = fit_search.Examples({"kind": kind}, is_hit, np.ones(200))
+    scorer = fit_search.fitted([examples], fit_search.Fitting(1, boost=3, decay=0.2, noise=0))
     assert scorer({"kind": np.arange(2)})[:, 0] == pytest.approx([0.1, 0.5], abs=0.05)
 
 
@@ -53,4 +53,4 @@ def test_the_shipped_weights_retrieve_held_out_motifs(shared):
     pieces = load_dataset("bps-motif", shared / "data")
     f1 = [row[2] for piece in pieces for row in retrievals(piece, SEARCHES["default"])]
     assert len(f1) == 263
-    assert np.mean(f1) >= 0.64
+    assert np.mean(f1) >= 0.67

@@ -156,6 +156,34 @@ def test_a_copy_that_differs_only_at_one_end_is_listed(direction, end, error):
     assert any(np.isin(planted["copy"][0][1 + end :], match.rows).all() for match in results)
 
 
+def test_a_statement_in_broken_octaves_is_one_match():
+    tune = ["C", "G", "F", "D", "E", "A", "C", "B"]
+    broken = " ".join(f"{note}4:1/2 {note}5" for note in tune)
+    score = parse_query(f"{broken} r:4 {broken}").score
+    results = find_matches(Texture(score), Query(score, np.arange(0, 16, 2)), 0.1)
+    assert [match.rows[0] for match in results] == [0, 16]
+
+
+def test_a_canon_at_the_octave_in_another_part_is_a_match_of_its_own():
+    score = parts("C4:2 G4 F4 D4 E4 A3", "r:1 C3:2 G3 F3 D3 E3 A2")
+    assert len(find_matches(Texture(score), parse_query("C4:2 G4 F4 D4 E4 A3"), 0.1)) == 2
+
+
+def test_a_tune_stands_for_the_line_under_it_though_only_that_keeps_the_semitones():
+    thirds = "C5+E5:1 E5+G5:1/2 D5+F5 G5+B5:1 F5+A5 B4+D5:2"
+    score = parse_query(f"C4:1 E4:1/2 D4 G4:1 F4 B3:2 r:2 {thirds}").score
+    _, copy = find_matches(Texture(score), Query(score, np.arange(6)), 0.1)
+    assert score.pitch[copy.rows].tolist() == [76, 79, 77, 83, 81, 74]
+
+
+@pytest.mark.parametrize(
+    ("belief", "cut"),
+    [([], 0.2), ([0.05, 0.1], 0.2), ([1, 0.5, 0.1], 1.5 / 4.6), ([1] * 9 + [0.3], 9 / 19.3)],
+)
+def test_the_cut_rises_with_the_share_of_sure_matches(belief, cut):
+    assert matches.best_cut(np.array(belief)) == pytest.approx(cut)
+
+
 def test_a_decorated_return_is_found_with_its_ornaments():
     plain = "E5:2 D5:1 G5 F5:2 C5:1 D5 B4:2"
     florid = "E5:1 F5:1/4 E5 D#5 E5 D5:1/2 E5:1/4 F#5 G5:1 F5 G5:1/4 F5 E5 D5 C5:1 D5:1/2 C5 B4:2"
