@@ -28,7 +28,7 @@ def remarks(result: "SharedResult") -> list[str]:
         return [] if is_all else ["For the nearest likenesses, which may be chance, give --top N."]
     if doubtful := [motif.label for motif in result if motif.confidence < SURE]:
         which = doubtful[0] + " and those after it" * (len(doubtful) > 1)
-        return [f"{which} may be chance: unrelated pieces reach a confidence of about {SURE:.1f}."]
+        return [f"{which} may be slight, or chance: unrelated pieces reach {SURE:.1f} too."]
     return []
 
 

@@ -61,7 +61,9 @@ def shared_motifs(pool: Pool, returns: list[Returns], background: Background) ->
     weight, evidence, character = np.array([each[2:] for each in rivals]).T
     related = sum(each.evidence > _EVEN_ODDS for each in figures) / max(len(returns), 1)
     belief = _belief(evidence + _RELATED * related) * character
-    leading = weight[np.argmax(weight * belief)]
+    leading = np.full(len(rivals), weight[np.argmax(weight * belief)])
+    if count := len(figures):  # a lone run outweighs them all, and should not bury them
+        leading[:count] = np.sqrt(leading[0] * weight[np.argmax((weight * belief)[:count])])
     left = belief * np.minimum(weight, leading) / (leading + _SLIGHT_WEIGHT)
 
     moment = 12 * pool.joined.score.onset + pool.joined.score.pitch % 12

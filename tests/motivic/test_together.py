@@ -85,7 +85,7 @@ def test_a_scale_in_every_piece_is_no_sure_motif(tmp_path):
     found = api.discover_together(write_cycle(tmp_path, {}), top=3)
     assert len(found)
     assert found[0].confidence < 0.33
-    assert "may be chance" in str(found)
+    assert "may be slight, or chance" in str(found)
 
 
 def test_a_variant_and_an_inversion_are_found_too(tmp_path):
