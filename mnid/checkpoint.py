@@ -9,6 +9,7 @@ from torch import nn
 
 from mnid import FILTER_KINDS, TRAINED_FILTERS, import_cleanly
 from mnid.midibert.official import read_official
+from mnid.midibert.pretrained import is_pretrained, read_pretrained
 from mnid.network import arrays_of
 from mnid.protocol import NoteFilter
 from mnid.resources import fold_path, paths_by_fold, shipped
@@ -40,7 +41,12 @@ def save_checkpoint(
 
 
 def load_checkpoint(path: Path, kind: str | None = None) -> Checkpoint:
-    """`read_checkpoint`, or a ``.ckpt`` of MidiBERT's authors, which does not say what it saw."""
+    """`read_checkpoint`, a MidiBERT from ``save_pretrained``, or a ``.ckpt`` of its authors.
+
+    The last does not say what it saw.
+    """
+    if is_pretrained(path):
+        return read_pretrained(path, kind)
     if path.suffix != ".ckpt" or not path.is_file():
         return read_checkpoint(path, kind)
     found, sizes, tensors = read_official(path)
@@ -57,19 +63,23 @@ def checkpoint_paths(name_or_path: str | Path, fold: int | None) -> list[Path]:
     """
     if "{fold}" in str(name_or_path):
         named = paths_by_fold(str(name_or_path), fold).items()
-        return [fold_path(path, each) if path.is_dir() else path for each, path in named]
+        return [fold_path(path, each) if _has_folds(path) else path for each, path in named]
     if name_or_path == ENCODER:
         return [shipped("checkpoints") / "midibert" / "encoder.safetensors"]
     path = Path(name_or_path)
     if name_or_path in TRAINED_FILTERS:
         path = shipped("checkpoints") / path
-    if not path.is_dir():
+    if not _has_folds(path):
         return [path]
     if fold is not None or fold_path(path, None).exists():
         return [fold_path(path, fold)]
     if not (paths := sorted(path.glob("fold*.safetensors"))):
         raise InputError(f"{path}: there are no checkpoints (foldK.safetensors) here")
     return paths
+
+
+def _has_folds(path: Path) -> bool:
+    return path.is_dir() and not is_pretrained(path)
 
 
 def load_filter(

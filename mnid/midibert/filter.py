@@ -1,23 +1,28 @@
 """Fine-tuning MidiBERT to mark motif notes, and marking them."""
 
 from collections.abc import Sequence
+from typing import Self, cast
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional
 
-from mnid.midibert.model import MOTIF, OTHER, PADDING, UNUSED, MidiBertConfig, MidiBertForNotes
+from mnid.midibert.model import MidiBertConfig, MidiBertForNotes
 from mnid.midibert.tokens import (
     HIGHEST_PITCH,
     LOWEST_PITCH,
+    MOTIF,
+    OTHER,
+    PADDING,
     PITCH_FIELD,
+    UNUSED,
     cut,
     pad_word,
     tokenise,
     transposed,
 )
 from mnid.network import NetworkFilter, NoteNetwork, load_weights
+from mnid.runtime import at_once
 from mnid.training.models import ENCODER, MidiBertModel
 from scoreio.arrays import Ints, Mask
 from scoreio.networks.checkpoint import Checkpoint
@@ -35,7 +40,8 @@ class MidiBertNetwork(NoteNetwork):
 
     def __init__(self, model: MidiBertModel) -> None:
         super().__init__(model)
-        self.transformer = MidiBertForNotes(MidiBertConfig(**model.sizes()))
+        config = MidiBertConfig(**model.sizes(), motif_weight=float(model.motif_weight))
+        self.transformer = MidiBertForNotes(config)
 
     def start_from(self, checkpoint: Checkpoint) -> None:
         part = self.transformer.midibert if checkpoint.header.kind == ENCODER else self
@@ -70,12 +76,7 @@ class MidiBertNetwork(NoteNetwork):
         return [torch.from_numpy(words), torch.from_numpy(classes)]
 
     def loss(self, batch: list[Tensor]) -> Tensor:
-        words, classes = batch
-        real = classes != PADDING
-        losses = functional.cross_entropy(
-            self.transformer(words)[real].float(), classes[real], reduction="none"
-        )
-        return (losses * torch.where(classes[real] == MOTIF, self.model.motif_weight, 1)).mean()
+        return self.transformer(*batch).loss
 
     def logits(self, score: Score) -> Tensor:
         size = self.model.max_position_embeddings
@@ -90,8 +91,8 @@ class MidiBertNetwork(NoteNetwork):
         words, passes = tokenise(score, fields), []
         for offset in offsets:
             windows = self.tensor(cut(words, size, offset, pad_word(fields)))
-            batches = windows.split(max(_WORDS_AT_ONCE // size, 1))
-            logits = torch.cat([self.transformer(batch) for batch in batches]).flatten(0, 1)
+            batches = windows.split(max(at_once(_WORDS_AT_ONCE, self.device) // size, 1))
+            logits = torch.cat([self.transformer(each).logits for each in batches]).flatten(0, 1)
             logits = logits[offset : offset + len(score)].float().cpu()
             # As in the original, a pass that finds no motif note is raised until one ties.
             lead = logits[:, [MOTIF, UNUSED]].amax(1) - logits[:, OTHER]
@@ -105,3 +106,11 @@ class MidiBertFilter(NetworkFilter):
     """Keeps the notes that MidiBERT marks."""
 
     MODEL, NETWORK = MidiBertModel, MidiBertNetwork
+
+    @classmethod
+    def from_checkpoints(cls, checkpoints: Sequence[Checkpoint], device: str = "cpu") -> Self:
+        loaded = super().from_checkpoints(checkpoints, device)
+        for network, checkpoint in zip(loaded.networks, checkpoints, strict=True):
+            config = cast(MidiBertNetwork, network).transformer.config
+            config.threshold, config.seen = checkpoint.header.threshold, checkpoint.header.seen
+        return loaded

@@ -52,7 +52,9 @@ class MaskedMidiBert(nn.Module):
     def loss(self, batch: list[Tensor]) -> Tensor:
         """The fields' cross-entropies, weighted by the sizes of their vocabularies."""
         words, places, answers = batch
-        hidden = self.encoder(words).take_along_dim(places[..., None], 1).flatten(0, 1)
+        hidden = (
+            self.encoder(words).last_hidden_state.take_along_dim(places[..., None], 1).flatten(0, 1)
+        )
         logits = self.heads(hidden).float().split(self.sizes, 1)
         losses = torch.stack(list(map(functional.cross_entropy, logits, answers.flatten(0, 1).T)))
         # Autocast would round a matrix product to bf16.

@@ -1,22 +1,28 @@
 """The network, as transformers models. transformers 5 has no BERT with relative positions."""
 
 import math
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 from transformers import PreTrainedConfig, PreTrainedModel, initialization
+from transformers.modeling_outputs import BaseModelOutput, TokenClassifierOutput
 
-from mnid.midibert.tokens import FIELD_SIZES
+from mnid.midibert.tokens import CLASSES, FIELD_SIZES, MOTIF
+from scoreio.errors import LimitError
 
-PADDING, MOTIF, UNUSED, OTHER = CLASSES = range(4)
+UNLABELLED = -100
 
 _NORM_EPSILON = 1e-12
 _BAR_PAD = FIELD_SIZES[4][0] - 2
 
 
 class MidiBertConfig(PreTrainedConfig):
-    """The sizes of the network. The defaults are those of the original."""
+    """The sizes of the network. The defaults are those of the original.
+
+    ``threshold`` and ``seen`` are those of a checkpoint's header, so that a saved model keeps them.
+    """
 
     model_type = "midibert"
 
@@ -30,6 +36,9 @@ class MidiBertConfig(PreTrainedConfig):
     max_position_embeddings: int = 512
     dropout: float = 0.1
     attention_dropout: float = 0.1
+    motif_weight: float = 2.0
+    threshold: float = 0.5
+    seen: dict[str, str] | None = None
 
 
 class RelativeAttention(nn.Module):
@@ -122,14 +131,24 @@ class MidiBert(MidiBertPreTrainedModel):
         self.layers = nn.ModuleList(BertLayer(config) for _ in range(config.num_hidden_layers))
         self.post_init()
 
-    def forward(self, words: Tensor) -> Tensor:
+    def forward(self, words: Tensor, output_hidden_states: bool | None = None) -> BaseModelOutput:
+        """``hidden_states``, if asked for, are the first layer's input and each layer's output."""
+        if words.shape[1] > (most := self.config.max_position_embeddings):
+            raise LimitError(
+                f"a window of {words.shape[1]:,} notes is past this MidiBERT's limit of {most:,} "
+                "(max_position_embeddings); cut the piece into windows"
+            )
+        if output_hidden_states is None:
+            output_hidden_states = self.config.output_hidden_states
         fields = [table(ids) for table, ids in zip(self.fields, words.unbind(-1), strict=True)]
         hidden = self.join(torch.cat(fields, -1) * math.sqrt(self.config.embedding_size))
         hidden = self.dropout(self.norm(hidden + self.token_types.weight[0]))
         padding = -1e4 * (words[:, None, None, :, 0] == _BAR_PAD)
+        states: Any = (hidden,) if output_hidden_states else None
         for layer in self.layers:
             hidden = layer(hidden, padding)
-        return hidden
+            states = states and (*states, hidden)
+        return BaseModelOutput(last_hidden_state=hidden, hidden_states=states)
 
 
 class MidiBertForNotes(MidiBertPreTrainedModel):
@@ -146,5 +165,16 @@ class MidiBertForNotes(MidiBertPreTrainedModel):
         )
         self.post_init()
 
-    def forward(self, words: Tensor) -> Tensor:
-        return self.classifier(self.midibert(words))
+    def forward(
+        self, words: Tensor, labels: Tensor | None = None, output_hidden_states: bool | None = None
+    ) -> TokenClassifierOutput:
+        """``labels`` has a class for each word. The loss leaves out PAD and `UNLABELLED`."""
+        encoded = self.midibert(words, output_hidden_states)
+        logits = self.classifier(encoded.last_hidden_state)
+        loss: Any = None if labels is None else self._loss(logits, words, labels.long())
+        return TokenClassifierOutput(loss=loss, logits=logits, hidden_states=encoded.hidden_states)
+
+    def _loss(self, logits: Tensor, words: Tensor, labels: Tensor) -> Tensor:
+        real = (words[..., 0] != _BAR_PAD) & (labels != UNLABELLED)
+        losses = functional.cross_entropy(logits[real].float(), labels[real], reduction="none")
+        return (losses * torch.where(labels[real] == MOTIF, self.config.motif_weight, 1)).mean()

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from mnid.midibert.tokens import CLASSES, UNUSED
 from mnid.training.models import ENCODER
 from scoreio.errors import InputError
 
@@ -25,6 +26,9 @@ _RENAMES = {
     _LAYER + r"output\.dense": r"layers.\1.narrow",
     _LAYER + r"output\.LayerNorm": r"layers.\1.norm",
 }
+
+# The logit of a class that a file lacks.
+_NEVER = -1e4
 
 # The accuracies saved beside the weights may be NumPy numbers, from NumPy 1 or 2.
 _SCALAR = np.float64(0).__reduce__()[0]
@@ -54,7 +58,7 @@ def read_official(path: Path) -> tuple[str, dict[str, int], dict[str, Tensor]]:
     if "classifier.1.weight" not in state:
         return ENCODER, sizes, encoder
     tensors = {f"transformer.midibert.{name}": x for name, x in encoder.items()}
-    tensors |= {f"transformer.{name}": x for name, x in state.items() if "classifier." in name}
+    tensors |= {f"transformer.{name}": x for name, x in _head_weights(state).items()}
     return "midibert", sizes | {"classifier_size": len(state["classifier.1.weight"])}, tensors
 
 
@@ -67,6 +71,16 @@ def _encoder_weights(state: dict[str, Tensor]) -> dict[str, Tensor]:
             if match := re.fullmatch(theirs, module):
                 weights[f"{match.expand(ours)}.{parameter}"] = tensor
     return weights
+
+
+def _head_weights(state: dict[str, Tensor]) -> dict[str, Tensor]:
+    """The six-field melody model has padding, melody and accompaniment, and no class between."""
+    head = {name: x for name, x in state.items() if "classifier." in name}
+    for name, never in (("classifier.3.weight", 0), ("classifier.3.bias", _NEVER)):
+        if name in head and head[name].shape[:1] == (len(CLASSES) - 1,):
+            rows = head[name]
+            head[name] = torch.cat((rows[:UNUSED], torch.full_like(rows[:1], never), rows[UNUSED:]))
+    return head
 
 
 def _sizes(encoder: dict[str, Tensor]) -> dict[str, int]:

@@ -15,6 +15,9 @@ PITCH_FIELD = 2
 LOWEST_PITCH, HIGHEST_PITCH = 22, 107
 POSITIONS, DURATION_STEPS = 16, 32
 
+# What the head says of a word.
+PADDING, MOTIF, UNUSED, OTHER = CLASSES = range(4)
+
 # A Score has no dynamics or tempo, so six-field words say velocity 64 and 119 beats a minute.
 _VELOCITY_ID, _TEMPO_ID = 32, 29
 _TIE_MARGIN = 1e-9

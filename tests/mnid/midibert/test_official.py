@@ -34,8 +34,10 @@ def network(tmp_path):
 
 def test_encoder_equals_transformers_4_with_relative_key_query(network):
     encoder = network.transformer.midibert
-    torch.testing.assert_close(encoder(BERT4["words"]), BERT4["output"])
-    torch.testing.assert_close(encoder(BERT4["words"][:, :9]), BERT4["short_output"])
+    torch.testing.assert_close(encoder(BERT4["words"]).last_hidden_state, BERT4["output"])
+    torch.testing.assert_close(
+        encoder(BERT4["words"][:, :9]).last_hidden_state, BERT4["short_output"]
+    )
 
 
 def test_save_pretrained_and_from_pretrained(network, tmp_path):
@@ -44,19 +46,24 @@ def test_save_pretrained_and_from_pretrained(network, tmp_path):
     torch.testing.assert_close(loaded(BERT4["words"]), network.transformer(BERT4["words"]))
 
 
-def test_a_fine_tuned_file_with_six_fields_is_a_filter(tmp_path):
+@pytest.mark.parametrize(
+    ("biases", "lead"), [([0.0, 3, 0, 1], 2), ([-9.0, -3, -5], 2), ([5.0, 3, 1], -2)]
+)
+def test_a_fine_tuned_file_with_six_fields_and_four_or_three_classes(biases, lead, tmp_path):
     state = BERT4 | {"in_linear.weight": torch.randn(12, 24)}
     for field, size in ((3, 67), (4, 66), (5, 67)):
         state[f"word_emb.{field}.lut.weight"] = torch.randn(size, 4)
     state = {f"midibert.{name}": tensor for name, tensor in state.items()} | {
         "classifier.1.weight": torch.randn(5, 12),
         "classifier.1.bias": torch.zeros(5),
-        "classifier.3.weight": torch.zeros(4, 5),
-        "classifier.3.bias": torch.tensor([0.0, 3, 0, 1]),
+        "classifier.3.weight": torch.zeros(len(biases), 5),
+        "classifier.3.bias": torch.tensor(biases),
     }
     note_filter = load_filter(save_official(tmp_path / "model_best.ckpt", state))
     assert note_filter.networks[0].model.fields == 6
-    np.testing.assert_allclose(note_filter.probabilities(random_score(20)), 0.880797, rtol=1e-5)
+    np.testing.assert_allclose(
+        note_filter.probabilities(random_score(20)), 1 / (1 + np.exp(-lead)), rtol=1e-5
+    )
 
 
 def full_size_shapes():
