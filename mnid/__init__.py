@@ -15,6 +15,9 @@ TRAINED_FILTERS = {
 # With the kinds of which no weights are shipped.
 FILTER_KINDS = TRAINED_FILTERS | {"dense-cnn": "mnid.cnn.dense:DenseCnnFilter"}
 
+# Set in each of the processes of `--jobs`, so that they take different GPUs.
+WORKER_NUMBER = "MOTIVIC_WORKER_NUMBER"
+
 
 def import_cleanly(name: str) -> Any:
     """Import ``module:object``, but drop the environment variables that this adds.

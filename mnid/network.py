@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from mnid import FILTER_KINDS, import_cleanly
 from mnid.protocol import Provenance
-from mnid.runtime import blank, find_device, inference
+from mnid.runtime import blank, inference, place
 from mnid.training.models import Model
 from scoreio.arrays import Floats, Mask
 from scoreio.errors import InputError
@@ -64,7 +64,10 @@ class NoteNetwork(nn.Module, ABC):
 
 @dataclass(frozen=True, eq=False)
 class NetworkFilter:
-    """A note filter that averages the logits of one or more networks of one kind."""
+    """A note filter that averages the logits of one or more networks of one kind.
+
+    They move to ``device`` when they first run. Without one, they run where they are.
+    """
 
     MODEL: ClassVar[type[Model]]
     NETWORK: ClassVar[type[NoteNetwork]]
@@ -72,20 +75,21 @@ class NetworkFilter:
     networks: Sequence[NoteNetwork]
     threshold: float = 0.5
     provenance: Provenance = field(default_factory=Provenance)
+    device: str | None = None
 
     @classmethod
     def from_checkpoints(cls, checkpoints: Sequence[Checkpoint], device: str = "cpu") -> Self:
         """The average of the networks in these files."""
-        place, networks = find_device(device), []
+        networks = []
         for checkpoint in checkpoints:
             network = blank(partial(cls.NETWORK, checkpoint.hyperparameters(cls.MODEL)))
             load_weights(network, checkpoint.arrays, checkpoint.path)
-            networks.append(network.to(place).eval())
+            networks.append(network.eval())
         threshold = np.mean([checkpoint.header.threshold for checkpoint in checkpoints])
-        return cls(networks, float(threshold), joint_provenance(checkpoints))
+        return cls(networks, float(threshold), joint_provenance(checkpoints), device)
 
     def probabilities(self, score: Score) -> Floats:
-        with inference(self.networks[0].device):
+        with inference(place(self.networks, self.device)):
             logits = torch.stack([network.logits(score) for network in self.networks])
             return logits.mean(0).sigmoid().numpy()
 

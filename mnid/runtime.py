@@ -3,7 +3,7 @@
 import ctypes
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import TypeVar
@@ -11,6 +11,7 @@ from typing import TypeVar
 import torch
 from torch import nn
 
+from mnid import WORKER_NUMBER
 from scoreio.errors import ParameterError
 
 Network = TypeVar("Network", bound=nn.Module)
@@ -22,10 +23,14 @@ _ACCELERATOR_BATCHES = 16
 _thread_counts: list[int] = []
 _counting = threading.Lock()
 _building = threading.Lock()
+_moving = threading.Lock()
 
 
 def find_device(name: str) -> torch.device:
-    """The device called ``name`` ("cpu", "cuda", "cuda:1", "mps"), if this machine has it."""
+    """The device called ``name`` ("cpu", "cuda", "cuda:1", "mps"), if this machine has it.
+
+    Where the name has no number, local workers take the machine's GPUs in turn.
+    """
     try:
         device = torch.device(name)
     except RuntimeError as error:
@@ -36,7 +41,26 @@ def find_device(name: str) -> torch.device:
         or device.type != getattr(torch.accelerator.current_accelerator(), "type", None)
     ):
         raise ParameterError(f"device {name} is not available on this machine; use cpu")
+    if device.type != "cpu" and device.index is None and WORKER_NUMBER in os.environ:
+        index = int(os.environ[WORKER_NUMBER]) % torch.accelerator.device_count()
+        return torch.device(device.type, index)
     return device
+
+
+def place(networks: Sequence[nn.Module], name: str | None) -> torch.device:
+    """Move the networks to the device called ``name``, if any, and say where they are.
+
+    Filters call it when they run, so that one can be loaded where there is no such device, and
+    sent to workers.
+    """
+    with _moving:
+        if name is not None:
+            wanted = find_device(name)
+            for network in networks:
+                now = next(network.parameters()).device
+                if now.type != wanted.type or wanted.index not in (None, now.index):
+                    network.to(wanted)
+        return next(networks[0].parameters()).device
 
 
 def at_once(on_cpu: int, device: torch.device) -> int:

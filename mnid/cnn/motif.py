@@ -15,8 +15,9 @@ from torch.nn import functional
 from mnid.baselines import Skyline
 from mnid.cnn.roll import PITCHES, Roll
 from mnid.network import NetworkFilter, NoteNetwork
+from mnid.runtime import at_once
 from mnid.training.models import CnnModel
-from scoreio.arrays import Floats, Ints, Mask, ranges
+from scoreio.arrays import Floats, Ints, Mask
 from scoreio.score import Score
 
 PITCH_REACH, COLUMN_REACH = 16, 8
@@ -68,22 +69,22 @@ def _channels(score: Score, roll: Roll) -> Floats:
     return np.stack(columns, axis=1, dtype=np.float32)
 
 
-def neighbours(onsets: Onsets, column_width: int) -> Iterator[Ints]:
-    """Rows of target pixel, source pixel and kernel tap, for some of the targets at a time."""
-    column, pitch = onsets.column, onsets.pitch
-    reach = COLUMN_REACH * column_width
-    for start in range(0, len(column), _TARGETS_AT_ONCE):
-        targets = np.arange(start, min(start + _TARGETS_AT_ONCE, len(column)))
-        first = np.searchsorted(column, column[targets] - reach)
-        end = np.searchsorted(column, column[targets] + reach, side="right")
-        target, source = np.repeat(targets, end - first), ranges(first, end)
-        rise = pitch[source] - pitch[target]
-        near = np.flatnonzero(np.abs(rise) <= PITCH_REACH)
-        target, source = target[near], source[near]
-        step = column[source] - column[target]
-        step = np.sign(step) * -(-np.abs(step) // column_width)
-        tap = (rise[near] + PITCH_REACH) * KERNEL[1] + step + COLUMN_REACH
-        yield np.stack((target, source, tap))
+def neighbours(onsets: Onsets, column_width: int, device: torch.device) -> Iterator[list[Tensor]]:
+    """Target pixels, source pixels and kernel taps, for some of the targets at a time."""
+    column, pitch = (torch.from_numpy(each).to(device) for each in onsets[:2])
+    reach, count = COLUMN_REACH * column_width, at_once(_TARGETS_AT_ONCE, device)
+    for start in range(0, len(column), count):
+        first = torch.searchsorted(column, column[start : start + count] - reach)
+        end = torch.searchsorted(column, column[start : start + count] + reach, side="right")
+        target = torch.repeat_interleave(end - first)
+        skipped = (end - (end - first).cumsum(0)).index_select(0, target)
+        source, target = torch.arange(len(target), device=device) + skipped, target + start
+        rise = pitch.index_select(0, source) - pitch.index_select(0, target)
+        near = (rise.abs() <= PITCH_REACH).nonzero()[:, 0]
+        target, source, rise = (each.index_select(0, near) for each in (target, source, rise))
+        step = column.index_select(0, source) - column.index_select(0, target)
+        step = step.sign() * -(-step.abs() // column_width)
+        yield [target, source, (rise + PITCH_REACH) * KERNEL[1] + step + COLUMN_REACH]
 
 
 class MaskedConvolution(nn.Module):
@@ -97,8 +98,7 @@ class MaskedConvolution(nn.Module):
     def forward(self, values: Tensor, onsets: Onsets) -> Tensor:
         values = values.float()
         total = torch.zeros_like(values)
-        for pairs in neighbours(onsets, self.column_width):
-            target, source, tap = torch.from_numpy(pairs).to(values.device)
+        for target, source, tap in neighbours(onsets, self.column_width, values.device):
             terms = values.index_select(0, source) * self.kernels.flatten(0, 1).index_select(0, tap)
             total.index_add_(0, target, terms)
         return total

@@ -16,7 +16,7 @@ from mnid.line.migration import migrated
 from mnid.line.network import LineNetwork, LineShape
 from mnid.network import arrays_of, joint_provenance, load_weights
 from mnid.protocol import Provenance
-from mnid.runtime import blank, find_device, inference, one_thread
+from mnid.runtime import blank, inference, one_thread, place
 from mnid.training.settings import Count, Settings, Share
 from scoreio.arrays import Floats
 from scoreio.errors import InputError
@@ -66,11 +66,12 @@ class LineFilter:
     threshold: float = 0.5
     least_confidence: float = 0
     provenance: Provenance = field(default_factory=Provenance)
+    device: str | None = None
 
     @classmethod
     def from_checkpoints(cls, checkpoints: Sequence[Checkpoint], device: str = "cpu") -> Self:
         """One ensemble of all the members in these files."""
-        place, members, shapes = find_device(device), [], []
+        members, shapes = [], []
         checkpoints = list(map(migrated, checkpoints))
         for checkpoint in checkpoints:
             if (inputs := checkpoint.header.inputs) != checkpoints[0].header.inputs:
@@ -81,12 +82,13 @@ class LineFilter:
                 load_weights(network, checkpoint.part(f"{member}.network."), checkpoint.path)
                 names = shape.scorers if member < shape.members - shape.without_scorers else ()
                 scorers = {name: checkpoint.scorer(name, f"{member}.") for name in names}
-                members.append(Member(network.to(place).eval(), scorers))
+                members.append(Member(network.eval(), scorers))
         return cls(
             members,
             fmean(checkpoint.header.threshold for checkpoint in checkpoints),
             fmean(shape.least_confidence for shape in shapes),
             joint_provenance(checkpoints),
+            device,
         )
 
     def save(self, path: Path, seen: Mapping[str, str]) -> None:
@@ -119,7 +121,7 @@ class LineFilter:
 
     def run(self, inputs: LineInput) -> LineOutput:
         """On one thread: threads meet at every step of an LSTM, which is slow on a busy machine."""
-        device = next(self.members[0].network.parameters()).device
+        device = place([each.network for each in self.members], self.device)
         with one_thread(), inference(device):
             inputs = LineInput(*(tensor.to(device) for tensor in inputs))
             logits, embeddings = zip(*(each.network(inputs) for each in self.members), strict=True)

@@ -1,8 +1,10 @@
-"""An LSTM that reads a long sequence as a batch of short ones."""
+"""An LSTM that reads a long sequence as a batch of short ones. cuDNN refuses 65,536 steps."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+
+from mnid.runtime import at_once
 
 _TRAINING_STEPS = 96
 # Each window is read with a margin on either side, beyond which the network remembers little.
@@ -24,7 +26,8 @@ def read_along(lstm: nn.LSTM, steps: Tensor) -> Tensor:
     # The first and last windows lie flush with the ends, so nothing is padded.
     places = torch.arange(len(steps), device=steps.device)
     starts = (places[::_STEPS] - _MARGIN).clamp(0, len(steps) - length)
-    batches = (places[:length, None] + some for some in starts.split(_WINDOWS_AT_ONCE))
+    count = at_once(_WINDOWS_AT_ONCE, steps.device)
+    batches = (places[:length, None] + some for some in starts.split(count))
     windows = torch.cat([lstm(steps[batch])[0] for batch in batches], dim=1)
     window = places // _STEPS
     return windows[places - starts[window], window]

@@ -19,6 +19,7 @@ from lightning.pytorch.plugins import TorchCheckpointIO
 from lightning.pytorch.plugins.environments import LightningEnvironment, SLURMEnvironment
 from lightning.pytorch.strategies import DDPStrategy
 from lightning.pytorch.utilities import rank_zero_only
+from msgspec import structs
 from rich.console import Console
 from rich.progress import Progress
 from torch import Tensor, nn
@@ -55,7 +56,8 @@ def fit(
         building it; every later random choice follows from ``settings.seed``.
     examples, collate
         An epoch shuffles the examples and makes each batch with ``collate(some, generator)``.
-        Tensors in tuples, lists and dicts are moved to the device.
+        Tensors in tuples, lists and dicts are moved to the device. A batch has at least one example
+        for each process.
     validate
         Scores the network after each epoch; higher is better.
 
@@ -64,6 +66,8 @@ def fit(
     The rows of ``run_dir/curves.csv``: epoch, loss, validation score and CPU seconds.
     """
     check_hardware(hardware)
+    batch_size = max(settings.batch_size, hardware.processes)
+    settings = structs.replace(settings, batch_size=batch_size)
     claim(run_dir / "fit.json", {"version": 1, "examples": len(examples), "settings": settings})
     logging.getLogger("lightning.pytorch").setLevel(logging.WARNING)
     logging.getLogger("lightning.fabric").setLevel(logging.WARNING)
@@ -171,12 +175,16 @@ class _Epoch:
 
     def __iter__(self) -> Iterator[Any]:
         seed = [self.settings.seed, self.number]
-        order = np.random.default_rng(seed).permutation(len(self.examples))
+        generator_of_all = np.random.default_rng(seed)
+        order = generator_of_all.permutation(len(self.examples))
         generator = np.random.default_rng([*seed, self.rank + 1])
         torch.manual_seed(generator.integers(2**63))
         for batch in np.array_split(order, len(self)):
-            # A process with no example of its own repeats one, or the others would wait for it.
-            share = batch[self.rank % len(batch) :: self.processes]
+            if len(batch) < self.processes:
+                # A process with no example of its own borrows one, or the others would wait for it.
+                others = generator_of_all.permutation(np.setdiff1d(order, batch))
+                batch = np.resize(np.r_[batch, others], self.processes)
+            share = batch[self.rank :: self.processes]
             yield self.collate([self.examples[index] for index in share], generator)
 
 

@@ -1,6 +1,7 @@
 """Runs one job on many items: in this process, in local processes, or on a Dask cluster."""
 
 import ctypes
+import multiprocessing
 import os
 import pickle
 import platform
@@ -13,7 +14,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any, NoReturn, TypeVar
 
-from mnid import import_cleanly
+from mnid import WORKER_NUMBER, import_cleanly
 from pipelines.execution.isolated import Isolated, WorkerDiedError, become_worker, pickled
 from scoreio.errors import MotivicError, ParameterError
 
@@ -40,6 +41,11 @@ class Workers:
             raise ParameterError(f"jobs must be at least 1, or -1 for every core, not {self.jobs}")
         if self.scheduler and self.jobs != 1:
             raise ParameterError("give --jobs or --scheduler, not both")
+
+    def check_device(self, name: str) -> None:
+        """Refuse a device that this machine lacks, unless the work is done elsewhere."""
+        if name != "cpu" and not self.scheduler:
+            import_cleanly("mnid.runtime:find_device")(name)
 
     def map(
         self,
@@ -169,6 +175,8 @@ def _on_cluster(
 def _install(pickled_job: bytes) -> None:
     global _job_of_this_process
     become_worker()
+    # The pool names its processes in the order of starting: LokyProcess-1, LokyProcess-2...
+    os.environ[WORKER_NUMBER] = multiprocessing.current_process().name.rpartition("-")[2]
     _job_of_this_process = pickle.loads(pickled_job)
 
 

@@ -31,7 +31,7 @@ def test_windows_of_one_batch_do_not_see_each_other():
     examples = network.examples(score, score.pitch > 60, generator) * 3
     onsets, labels = network.collate(examples, generator)
     assert labels.tolist() == (score.pitch > 60).tolist() * 3
-    (pairs,) = cnn.neighbours(onsets, max(network.model.column_widths))
+    (pairs,) = cnn.neighbours(onsets, max(network.model.column_widths), network.device)
     assert (pairs[0] // len(score) == pairs[1] // len(score)).all()
 
 

@@ -66,7 +66,7 @@ def test_inference_needs_no_training_libraries():
 @pytest.mark.parametrize(("device", "cause"), [("gpu", "unknown"), ("cuda:99", "not available")])
 def test_refuses_a_device_that_is_not_there(device, cause):
     with pytest.raises(ParameterError, match=cause):
-        load_filter("cnn", 0, device)
+        load_filter("cnn", 0, device).probabilities(random_score(9))
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")

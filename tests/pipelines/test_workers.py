@@ -12,6 +12,7 @@ import pytest
 from distributed import LocalCluster
 
 import motivic
+from mnid import WORKER_NUMBER
 from pipelines.execution.workers import Workers
 from tests.motivic.command_line import motivic as command
 from tests.motivic.command_line import output_of, refusal_of
@@ -127,3 +128,24 @@ def test_without_dask_the_message_says_what_to_install(cluster, corpus, tmp_path
     monkeypatch.setitem(sys.modules, "distributed", None)
     options = ["--out-dir", tmp_path / "out", "--scheduler", cluster.scheduler_address]
     assert "[cluster]" in refusal_of("discover", corpus, "--method", "none", *options)
+
+
+def test_local_workers_are_numbered_in_turn(tmp_path):
+    def number_once_both_are_busy(_):
+        (tmp_path / os.environ[WORKER_NUMBER]).touch()
+        deadline = time.monotonic() + 60
+        while len(list(tmp_path.iterdir())) < 2 and time.monotonic() < deadline:
+            time.sleep(0.05)
+        return int(os.environ[WORKER_NUMBER])
+
+    first, second = sorted(Workers(2).map(number_once_both_are_busy, range(2)))
+    assert second == first + 1
+
+
+def test_a_device_is_looked_for_by_a_clusters_workers_and_else_at_once(cluster, tmp_path):
+    example = Path(__file__).parents[2] / "examples/example.musicxml"
+    arguments = "discover", example, "--method=none", "--mnid=cnn", "--device=cuda:99", "--out-dir"
+    assert "cuda:99 is not available" in refusal_of(*arguments, tmp_path / "here", "--jobs", 2)
+    assert not (tmp_path / "here").exists()
+    command(*arguments, tmp_path / "there", "--scheduler", cluster.scheduler_address)
+    assert "cuda:99 is not available" in (tmp_path / "there/summary.csv").read_text()

@@ -17,3 +17,12 @@ def test_in_training_every_step_keeps_its_place():
     lstm, steps = nn.LSTM(6, 4, bidirectional=True), torch.randn(500, 6)
     errors = (read_along(lstm, steps) - lstm(steps)[0]).abs().amax(dim=1)
     assert errors.median() < 1e-3 < errors.max()
+
+
+@pytest.mark.parametrize("training", [True, False])
+@torch.no_grad()
+def test_a_long_piece_stays_within_the_steps_that_cudnn_takes(training):
+    lstm, shapes = nn.LSTM(1, 1, bidirectional=True).train(training), []
+    lstm.register_forward_pre_hook(lambda _, inputs: shapes.append(inputs[0].shape))
+    assert len(read_along(lstm, torch.zeros(70_000, 1))) == 70_000
+    assert max(map(max, shapes)) <= 65_535

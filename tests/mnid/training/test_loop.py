@@ -1,9 +1,11 @@
 import csv
+from dataclasses import replace
 
 import pytest
 import torch
 from torch import nn
 
+from mnid.training import loop
 from mnid.training.loop import fit
 from mnid.training.settings import FitSettings, Hardware
 from scoreio.errors import InputError, ParameterError
@@ -85,3 +87,25 @@ def test_refuses_missing_devices(tmp_path):
     hardware = Hardware(accelerator="cuda", devices=99)
     with pytest.raises(ParameterError, match="cuda:98 is not available"):
         fit(Line(), POINTS, collate, FitSettings(), tmp_path, hardware=hardware)
+
+
+@pytest.mark.parametrize("processes", [1, 3, 4])
+def test_each_process_gets_other_examples_even_with_a_batch_of_one(
+    processes, tmp_path, monkeypatch
+):
+    class Started(Exception):  # noqa: N818
+        pass
+
+    def stop(trainer, module, state):
+        raise Started(module.first)
+
+    monkeypatch.setattr(loop, "_run", stop)
+    monkeypatch.setattr(loop, "check_hardware", lambda hardware: None)
+    settings, hardware = FitSettings(batch_size=1), Hardware(nodes=processes)
+    with pytest.raises(Started) as started:
+        fit(Line(), range(10), lambda some, _: some, settings, tmp_path, hardware=hardware)
+    epochs = [replace(started.value.args[0], rank=x, processes=processes) for x in range(processes)]
+    steps = [[each for share in step for each in share] for step in zip(*epochs, strict=True)]
+    assert len(steps) == -(-10 // processes)
+    assert all(len(set(step)) == len(step) == processes for step in steps)
+    assert {each for step in steps for each in step} == set(range(10))
