@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from motivic.api import crossval, discover, edit, evaluate, find, find_across, load, load_result
     from motivic.motifs import Motif, Note, Occurrence
+    from motivic.research.api import compare, embed, load_dataset, to_frame, train
     from motivic.result import Result
     from motivic.together.api import discover_together, load_together
     from scoreio.errors import InputError, LimitError, MotivicError, OutputError, ParameterError
@@ -29,16 +30,21 @@ __all__ = [
     "Patterns",
     "Result",
     "Score",
+    "compare",
     "crossval",
     "discover",
     "discover_together",
     "edit",
+    "embed",
     "evaluate",
     "find",
     "find_across",
     "load",
+    "load_dataset",
     "load_result",
     "load_together",
+    "to_frame",
+    "train",
 ]
 
 # Searched in turn for a public name when it is first used, so that `import motivic` is instant.
@@ -47,6 +53,7 @@ _MODULES = (
     "scoreio.patterns",
     "motivic.motifs",
     "motivic.api",
+    "motivic.research.api",
     "motivic.together.api",
 )
 

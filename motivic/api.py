@@ -70,6 +70,7 @@ def discover(
     settings: Mapping[str, Any] | None = None,
     device: str = "cpu",
     tolerance: float | None = None,
+    threshold: float | None = None,
 ) -> Result:
     """Find the motifs in a score.
 
@@ -81,11 +82,15 @@ def discover(
         "learned" (the default), "csa", "siatec", "siatec-cs", "cosiatec", "siatec-compress",
         "module:Class", or an object with ``discover(score)``.
     preset, settings
-        One of the method's sets of settings, and changes to it.
+        One of the method's sets of settings, and changes to it. Keys such as "mnid.floor" go to the
+        filter.
     mnid
         The note filter: "line", "cnn", "midibert", "skyline", "none", a checkpoint, a folder of
-        probabilities, "module:Class", or an object with ``probabilities(score)``. The default is
-        "line" for the learned method and "none" for any other.
+        probabilities, "module:Class", "module:Class@WEIGHTS", or an object with
+        ``probabilities(score)``. The default is "line" for the learned method and "none" for any
+        other.
+    threshold
+        Keep notes from this probability, in place of the filter's own threshold.
     fold
         Use only weights that never saw this test fold (0-4) of BPS-Motif.
     level
@@ -99,7 +104,9 @@ def discover(
         `find`, and the patterns that still recur. By default all are kept.
     """
     loaded, levels = load(score), parse_levels(level)
-    recipe = Recipe(method, preset, mnid, fold, levels, top, settings or {}, device, tolerance)
+    recipe = Recipe(
+        method, preset, mnid, fold, levels, top, settings or {}, device, tolerance, threshold
+    )
     return Result(Pipeline.build(recipe)(loaded))
 
 
@@ -241,6 +248,7 @@ def crossval(
     top: int | None = None,
     settings: Mapping[str, Any] | None = None,
     device: str = "cpu",
+    threshold: float | None = None,
     variants: str | Sequence[str] = (),
     data_dir: FilePath | None = None,
     out_dir: FilePath | None = None,
@@ -255,8 +263,9 @@ def crossval(
     dataset
         "bps-motif", "jku-pdd", "jku-pdd-poly", "jku-pdd-mono", "mozart", or a folder of annotated
         scores.
-    method, preset, mnid, level, top, settings, device
-        As for `discover`. ``mnid`` may also be "oracle", and ``method`` "none".
+    method, preset, mnid, level, top, settings, device, threshold
+        As for `discover`. ``mnid`` may also be "oracle", and ``method`` "none". With "{seed}" in
+        the path of ``mnid``, every seed is scored, and the run holds their means and ``seeds``.
     fold
         Test this fold alone.
     variants
@@ -273,9 +282,10 @@ def crossval(
     """
     from pipelines.evaluation.crossval import cross_validate
 
+    levels, changes = parse_levels(level), settings or {}
     return cross_validate(
         dataset if isinstance(dataset, str) else Path(dataset),
-        Recipe(method, preset, mnid, fold, parse_levels(level), top, settings or {}, device),
+        Recipe(method, preset, mnid, fold, levels, top, changes, device, threshold=threshold),
         data_dir=Path(data_dir) if data_dir else None,
         variants=[variants] if isinstance(variants, str) else variants,
         workers=Workers(jobs, scheduler),

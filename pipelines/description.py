@@ -2,9 +2,12 @@
 
 import hashlib
 import inspect
+import re
 import sys
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
 import msgspec
@@ -51,9 +54,41 @@ def joint_provenance(note_filter: object, method: object, levels: Collection[str
     return provenance_of(note_filter) | provenance_of(in_use) | provenance_of(themes)
 
 
+def source_digest(definition: type) -> str:
+    """A hash of a class's methods, and of the user's functions, classes and constants they name.
+
+    Unlike a hash of the file, it lets the rest of a script change.
+    """
+    sources: dict[object, str] = {}
+
+    def visit(value: Any) -> None:
+        if not isinstance(value, type | FunctionType) or value in sources:
+            return
+        if value.__module__ != definition.__module__:
+            return
+        sources[value] = value.__qualname__
+        if isinstance(value, type):
+            named = {k: inspect.unwrap(v) for k, v in vars(value).items() if not k.startswith("__")}
+            parts = [*value.__bases__, vars(value).get("__init__"), *named.values()]
+        else:
+            with suppress(OSError):  # typed at a prompt
+                sources[value] = inspect.getsource(value)
+            words = re.findall(r"(?<![\w.])\w+", sources[value])
+            outer = (word for word in words if word not in value.__code__.co_varnames)
+            named = {word: value.__globals__[word] for word in outer if word in value.__globals__}
+            parts = list(named.values())
+        sources[value] += repr([(key, x) for key, x in named.items() if is_plain(x)])
+        for part in parts:
+            visit(part)
+
+    visit(definition)
+    return hashlib.sha256("".join(sources.values()).encode()).hexdigest()
+
+
 def users_code(*models: object) -> dict[str, str]:
     """The SHA-256 of each source file that defines a model and is not Motivic's."""
-    modules = {type(model).__module__ for model in models}
+    networks = [each for model in models for each in getattr(model, "users_modules", ())]
+    modules = {type(model).__module__ for model in (*models, *networks)}
     outside = (name for name in sorted(modules) if name.partition(".")[0] not in _OWN_PACKAGES)
     files = {name: Path(getattr(sys.modules.get(name), "__file__", None) or "") for name in outside}
     return {

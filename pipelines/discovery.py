@@ -1,5 +1,6 @@
 """Filter, then discover."""
 
+import warnings
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
@@ -48,6 +49,7 @@ class Pipeline:
     top: int | None
     description: dict[str, Any]
     tolerance: float | None = None
+    threshold: float | None = None
 
     @classmethod
     def build(cls, recipe: Recipe) -> Self:
@@ -62,8 +64,13 @@ class Pipeline:
         if mnid is None:
             mnid = "line" if description["method"] == "learned" else "none"
         if isinstance(mnid, str | Path):
-            filter_name, note_filter = str(mnid), make_filter(str(mnid), recipe.fold, recipe.device)
+            filter_name = str(mnid)
+            note_filter = make_filter(
+                filter_name, recipe.fold, recipe.device, recipe.filter_settings
+            )
         elif isinstance(mnid, NoteFilter) and not isinstance(mnid, type):
+            if recipe.filter_settings:
+                raise ParameterError("a filter given as an object takes no settings")
             filter_name, note_filter = class_name(mnid), mnid
         else:
             raise ParameterError(
@@ -78,11 +85,15 @@ class Pipeline:
         }
         if recipe.tolerance is not None:
             description["tolerance"] = recipe.tolerance
+        if recipe.filter_settings:
+            description["mnid_settings"] = recipe.filter_settings | settings_of(note_filter)
+        if recipe.threshold is not None:
+            _check_threshold_applies(filter_name, description["method"])
+            description["threshold"] = recipe.threshold
         if code := users_code(note_filter, method):
             description["code"] = code
-        return cls(
-            note_filter, method, recipe.levels, recipe.top, plain(description), recipe.tolerance
-        )
+        limits = recipe.tolerance, recipe.threshold
+        return cls(note_filter, method, recipe.levels, recipe.top, plain(description), *limits)
 
     @property
     def provenance(self) -> Provenance:
@@ -107,7 +118,7 @@ class Pipeline:
             patterns = _discover(self.method, score, name)
         else:
             probability = checked_probabilities(note_filter, score)
-            kept = motif_notes(note_filter, probability)
+            kept = self._kept(probability)
             patterns = _discover(self.method, score.select(kept), name)
             patterns = patterns.renumbered(np.flatnonzero(kept))
         patterns = best_of(patterns, self.top)
@@ -121,7 +132,23 @@ class Pipeline:
         """The notes that passed the filter in one of this pipeline's results."""
         if analysis.probability is None:
             return np.ones(len(analysis.score), bool)
-        return motif_notes(self.note_filter, analysis.probability)  # type: ignore[arg-type]
+        return self._kept(analysis.probability)
+
+    def _kept(self, probability: Floats) -> Mask:
+        if self.threshold is not None:
+            return probability >= self.threshold
+        return motif_notes(self.note_filter, probability)  # type: ignore[arg-type]
+
+
+def _check_threshold_applies(note_filter: str, method: str) -> None:
+    if note_filter == "none":
+        raise ParameterError("a threshold needs a note filter; choose one with --mnid")
+    if method == "learned":
+        warnings.warn(
+            "the learned method weighs every note, so the threshold changes which notes count as "
+            "kept, but not the motifs",
+            stacklevel=1,
+        )
 
 
 def checked_probabilities(note_filter: NoteFilter, score: Score) -> Floats:
@@ -184,12 +211,12 @@ def _build_method(recipe: Recipe) -> tuple[Method | GuidedMethod, dict[str, Any]
     if not isinstance(name, str):
         if isinstance(name, type) or not isinstance(name, Method | GuidedMethod):
             raise ParameterError(f"method: {name!r} is not an object with a discover(score) method")
-        if recipe.preset or recipe.settings:
+        if recipe.preset or recipe.method_settings:
             raise ParameterError("a method given as an object takes no preset or settings")
         return name, {"method": class_name(name), "preset": None, "settings": settings_of(name)}
     constructor = method_class(name)
     preset = choose_preset(constructor, name, recipe.preset)
-    settings = resolve_settings(constructor, name, preset, recipe.settings)
+    settings = resolve_settings(constructor, name, preset, recipe.method_settings)
     context = context_for(constructor, fold=recipe.fold, device=recipe.device, top=recipe.top)
     description = {"method": name, "preset": preset, "settings": settings}
     return constructor(**settings, **context), description

@@ -14,6 +14,7 @@ from scoreio.errors import ParameterError
 from scoreio.patterns import Level
 
 LEVELS: tuple[Level, ...] = get_args(Level)
+OF_FILTER = "mnid."
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Recipe:
     settings: Mapping[str, Any] = field(default_factory=dict)
     device: str = "cpu"
     tolerance: float | None = None
+    threshold: float | None = None
 
     def __post_init__(self) -> None:
         if self.fold is not None:
@@ -40,8 +42,20 @@ class Recipe:
             check_number("top", self.top, 1, whole=True)
         if self.tolerance is not None:
             check_number("tolerance", self.tolerance, 0, 1)
+        if self.threshold is not None:
+            check_number("threshold", self.threshold, 0, 1)
         if not re.fullmatch(r"(cpu|cuda|mps|xpu)(:\d+)?", str(self.device)):
             raise ParameterError(f"unknown device {self.device!r}; try cpu, cuda, cuda:N or mps")
+
+    @property
+    def filter_settings(self) -> dict[str, Any]:
+        """The settings whose keys start with `OF_FILTER`, without it."""
+        own = (key for key in self.settings if key.startswith(OF_FILTER))
+        return {key.removeprefix(OF_FILTER): self.settings[key] for key in own}
+
+    @property
+    def method_settings(self) -> dict[str, Any]:
+        return {key: x for key, x in self.settings.items() if not key.startswith(OF_FILTER)}
 
 
 def parse_levels(levels: str | Iterable[str]) -> tuple[Level, ...]:

@@ -1,4 +1,4 @@
-"""Checks a method's settings against its constructor's annotations."""
+"""Checks the settings of a method, filter or network against its constructor's annotations."""
 
 import inspect
 from collections.abc import Mapping
@@ -27,9 +27,12 @@ def choose_preset(method: type, name: str, preset: str | None) -> str | None:
 
 
 def resolve_settings(
-    method: type, name: str, preset: str | None, given: Mapping[str, Any]
+    method: type, name: str, preset: str | None, given: Mapping[str, Any], prefix: str = ""
 ) -> dict[str, Any]:
-    """Every setting: the defaults, then the preset, then ``given``, whose values may be text."""
+    """Every setting: the defaults, then the preset, then ``given``, whose values may be text.
+
+    ``prefix`` is what the user writes before a key.
+    """
     parameters = {
         key: parameter
         for key, parameter in inspect.signature(method).parameters.items()
@@ -50,7 +53,8 @@ def resolve_settings(
         except msgspec.ValidationError as error:
             raise ParameterError(f"{name}: {key}={value}: {error}{_choices(kind)}") from error
     if missing := [key for key in parameters if key not in settings]:
-        raise ParameterError(f"{name} needs a value for {missing[0]}: --set {missing[0]}=VALUE")
+        key = missing[0]
+        raise ParameterError(f"{name} needs a value for {key}: --set {prefix}{key}=VALUE")
     return settings
 
 

@@ -95,7 +95,7 @@ class MidiBertModel(Model, frozen=True, tag="midibert"):
 class UserModel(Model, frozen=True, tag="user"):
     """A user's torch module, which reads ``window`` notes at a time.
 
-    ``network`` is its ``module:Class``, ``settings`` its arguments and ``code`` a hash of its source.
+    ``network`` is its ``module:Class``, ``settings`` its arguments, and ``code`` its source's hash.
     """
 
     network: str

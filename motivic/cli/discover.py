@@ -20,6 +20,7 @@ def discover(
     method: options.Method = None,
     preset: options.Preset = None,
     mnid: options.Mnid = None,
+    threshold: options.Threshold = None,
     fold: options.Fold = None,
     level: options.Level = "motif",
     top: options.Top = None,
@@ -45,7 +46,7 @@ def discover(
 
     changes = options.parse_settings(settings)
     recipe = Recipe(
-        method, preset, mnid, fold, parse_levels(level), top, changes, device, tolerance
+        method, preset, mnid, fold, parse_levels(level), top, changes, device, tolerance, threshold
     )
     delivery = Delivery(
         scores,
@@ -57,6 +58,7 @@ def discover(
         other_inputs=stored_probability_files(mnid, fold),
         overwrite=force,
     )
+    delivery.workers.check_device(device)
     if together:
         from motivic.cli.together import run_together
 

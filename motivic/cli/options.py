@@ -58,7 +58,16 @@ Mnid = Annotated[
     Option(
         metavar="FILTER",
         help="The note filter: line, cnn, midibert, skyline, oracle (datasets only), none, a "
-        "checkpoint, a folder of probabilities, or module:Class. A path may hold {fold}.",
+        "checkpoint, a folder of probabilities, module:Class, or module:Class@WEIGHTS. A path may "
+        "hold {fold}, and in crossval {seed}.",
+        rich_help_panel=_SEARCH,
+    ),
+]
+Threshold = Annotated[
+    float | None,
+    Option(
+        metavar="P",
+        help="Keep notes from this probability, in place of the filter's own threshold.",
         rich_help_panel=_SEARCH,
     ),
 ]
@@ -93,7 +102,10 @@ Tolerance = Annotated[
 Set = Annotated[
     list[str] | None,
     Option(
-        "--set", metavar="KEY=VALUE", help="Change a method's setting.", rich_help_panel=_SEARCH
+        "--set",
+        metavar="KEY=VALUE",
+        help="Change a method's setting, or with mnid.KEY a filter's.",
+        rich_help_panel=_SEARCH,
     ),
 ]
 Device = Annotated[

@@ -1,5 +1,6 @@
 """Metrics as tables for the terminal."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from rich.console import RenderableType
@@ -35,21 +36,28 @@ def run_tables(run: Run, per_piece: bool) -> list[RenderableType]:
     discovered = run.settings["method"] != "none"
     title = f"{', '.join([run.dataset, *run.variants])}: {run.recipe_name}"
     title += f", {counted(len(run.pieces), 'piece')}"
+    title += f", mean of {counted(len(run.seeds), 'seed')}" if run.seeds else ""
     title += f", {run.patterns:,.1f} patterns a piece" if discovered else ""
     tables = [printable(title), "", metrics_table(run.metrics if discovered else None, run.notes)]
     parts = {f"Fold {fold}": part for fold, part in run.folds.items()}
     if per_piece:
         parts = {piece.name: replace(run, pieces=(piece,)) for piece in run.pieces}
     if per_piece or len(parts) > 1:
-        names = list(HEADLINE_F1)[: None if discovered else 1]
-        headings = [HEADLINE_F1[name] for name in names] + ["Patterns"] * discovered
-        rows = (
-            [label, *(f"{part.f1(name):.3f}" for name in names)]
-            + [f"{part.patterns:,.{0 if per_piece else 1}f}"] * discovered
-            for label, part in parts.items()
-        )
-        tables += ["", plain_table(["F1", *headings], rows, numeric=headings)]
+        tables += ["", _f1_table(parts, discovered, decimals=0 if per_piece else 1)]
+    if seeds := {f"Seed {seed}": each for seed, each in run.seeds.items()}:
+        tables += ["", _f1_table(seeds, discovered, decimals=1)]
     return tables
+
+
+def _f1_table(parts: Mapping[str, Run], discovered: bool, decimals: int) -> RenderableType:
+    names = list(HEADLINE_F1)[: None if discovered else 1]
+    headings = [HEADLINE_F1[name] for name in names] + ["Patterns"] * discovered
+    rows = (
+        [label, *(f"{part.f1(name):.3f}" for name in names)]
+        + [f"{part.patterns:,.{decimals}f}"] * discovered
+        for label, part in parts.items()
+    )
+    return plain_table(["F1", *headings], rows, numeric=headings)
 
 
 def _row(name: str, scores: Scores | NoteMetrics) -> list[str]:

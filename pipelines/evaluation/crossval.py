@@ -6,9 +6,11 @@ import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from mnid.metrics import note_metrics
+from mnid.resources import SEED, seed_folder
 from pipelines import version_of
 from pipelines.datasets import DATASETS, Piece, load_dataset
 from pipelines.datasets.variants import VARIANTS
@@ -16,13 +18,13 @@ from pipelines.description import is_plain, plain
 from pipelines.discovery import Pipeline
 from pipelines.evaluation.object_state import state_digest
 from pipelines.evaluation.run_folder import NOTES_FILE, PATTERNS_FILE, RunFolder
-from pipelines.evaluation.runs import TOP_LINE, PieceResult, Run
+from pipelines.evaluation.runs import RUN_FILE, TOP_LINE, PieceResult, Run, pooled, saved_seeds
 from pipelines.evaluation.top_line import cut_to_top_line
 from pipelines.execution.outputs import joined
 from pipelines.execution.progress import track
 from pipelines.execution.workers import Workers
 from pipelines.recipe import Recipe
-from pipelines.registry import stored_probability_files
+from pipelines.registry import seeds_of, stored_probability_files
 from rpd.metrics import evaluate
 from rpd.settings import check_choice
 from scoreio.errors import LimitError, OutputError, ParameterError
@@ -47,11 +49,39 @@ def cross_validate(
 
     ``variants`` are keys of `VARIANTS`, which change the input, or `TOP_LINE`, which changes what
     is scored. ``out_dir`` gets the run's figures, and each piece's patterns and note probabilities.
+    With `SEED` in the filter's path, each seed is run into its own folder, and all are pooled.
     """
     for name in variants:
         check_choice("variants", name, _CHOICES)
     variants = tuple(name for name in _CHOICES if name in variants)
     pieces = _test_pieces(dataset, recipe, data_dir)
+    score = partial(_run_on, pieces, dataset, variants, workers, overwrite)
+    if not isinstance(recipe.mnid, str | Path) or SEED not in (template := str(recipe.mnid)):
+        return score(recipe, out_dir)
+    seeds = seeds_of(template)
+    if SEED in str(out_dir):
+        raise OutputError(f"{out_dir}: leave {SEED} out; each seed gets a folder in --out-dir")
+    if out_dir and ((out_dir / RUN_FILE).exists() or set(saved_seeds(out_dir)) - set(seeds)):
+        raise OutputError(f"{out_dir}: holds a run of other seeds; choose another --out-dir")
+    runs = {
+        seed: score(
+            replace(recipe, mnid=template.replace(SEED, str(seed))),
+            seed_folder(out_dir, seed) if out_dir else None,
+        )
+        for seed in seeds
+    }
+    return pooled(runs, template)
+
+
+def _run_on(
+    pieces: list[Piece],
+    dataset: str | Path,
+    variants: tuple[str, ...],
+    workers: Workers | None,
+    overwrite: bool,
+    recipe: Recipe,
+    out_dir: Path | None,
+) -> Run:
     folds = dict.fromkeys(piece.fold for piece in pieces)
     pipelines = {
         fold: Pipeline.build(recipe if fold is None else replace(recipe, fold=fold))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from pipelines.evaluation.runs import RUN_FILE, Run, load_run
+from pipelines.evaluation.runs import RUN_FILE, Run, load_run, saved_seeds
 from pipelines.execution.outputs import check_outputs, check_unclaimed, locked
 from pipelines.execution.written import check_replaceable, digest_of, written_beside
 from scoreio.errors import OutputError
@@ -68,6 +68,8 @@ class RunFolder:
         check_unclaimed((file for file in files if file not in self._earlier_files), "run")
 
     def _earlier_names(self) -> list[str]:
+        if saved_seeds(self.path):
+            raise OutputError(f"{self.path}: holds the runs of seeds; choose another --out-dir")
         if not (self.path / RUN_FILE).exists():
             return []
         old, run = load_run(self.path), self.run

@@ -5,6 +5,7 @@
 """
 
 from pathlib import Path
+from typing import Self
 
 from msgspec.structs import replace
 
@@ -21,11 +22,17 @@ from pipelines.training.pseudo_labels import (
     melody_labels,
     teacher_labels,
 )
-from pipelines.training.step import Labelled, Training, starting_network, train_fold
+from pipelines.training.step import (
+    Labelled,
+    Training,
+    starting_network,
+    train_fold,
+    trained_filter,
+)
 from pipelines.training.unlabelled import load_unlabelled
 from scoreio.errors import ParameterError
 
-TEACHER = "supervised"
+TEACHER, MELODY = "supervised", "meloid"
 
 
 class NoteFilterProcedure(Training, frozen=True):
@@ -46,6 +53,12 @@ class NoteFilterProcedure(Training, frozen=True):
             if students:
                 students.train(split)
 
+    def with_shared_steps_fixed(self) -> Self:
+        """With MeloID's folder spelt out, so that runs with another ``out`` share it."""
+        if not (section := self.pseudo_labels) or section.melody_out:
+            return self
+        return replace(self, pseudo_labels=replace(section, melody_out=self.out / MELODY))
+
 
 class _Students:
     """What all folds' students share. Making it checks their inputs, and trains MeloID."""
@@ -62,7 +75,7 @@ class _Students:
     def _melody_checkpoints(self) -> list[Path]:
         if not self.settings.melody.endswith((".yaml", ".yml")):
             return checkpoint_paths(self.settings.melody, None)
-        own, out = self.procedure, self.procedure.out / "meloid"
+        own, out = self.procedure, self.settings.melody_out or self.procedure.out / MELODY
         melody = load_procedure(self.settings.melody)
         if not isinstance(melody, NoteFilterProcedure) or melody.model.kind() != "meloid":
             raise ParameterError(f"{self.settings.melody}: is not a config that trains MeloID")
@@ -75,7 +88,8 @@ class _Students:
         held_out = {piece.score.fingerprint() for piece in split.validation + split.test}
         scores = {name: s for name, s in self.scores.items() if s.fingerprint() not in held_out}
         if not self.settings.released:
-            plain = teacher_labels(fold_path(procedure.out / TEACHER, fold), scores, self.device)
+            teacher = trained_filter(procedure, fold_path(procedure.out / TEACHER, fold))
+            plain = teacher_labels(teacher, scores)
         for variant in self.settings.variants:
             if self.settings.released:
                 labels = released_pseudo_labels(scores, variant, fold, procedure.data_dir)

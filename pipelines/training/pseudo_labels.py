@@ -1,13 +1,14 @@
 """Labels for unannotated scores, from a teacher alone (PL) or intersected with the melody (MI)."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
-from mnid.checkpoint import load_checkpoint, load_filter
+from mnid.checkpoint import load_checkpoint
 from mnid.cnn.meloid import MeloIdFilter
 from mnid.network import joint_provenance
-from mnid.protocol import Provenance, motif_notes, provenance_of
+from mnid.protocol import NoteFilter, Provenance, motif_notes, provenance_of
 from mnid.training.settings import Settings
 from pipelines.training.step import Labelled
 from scoreio.errors import ParameterError
@@ -18,13 +19,14 @@ class PseudoLabelling(Settings, frozen=True):
     """The ``pseudo_labels`` section of a config.
 
     ``scores`` is "mozart" or a folder. ``melody`` is "meloid" (the shipped weights), a path to
-    MeloID checkpoints, or a ``.yaml`` config that trains them. With ``released``, the labels that
-    Wang et al. published take the place of our teacher's and MeloID's.
+    MeloID checkpoints, or a ``.yaml`` config that trains them into ``melody_out``. With
+    ``released``, the labels that Wang et al. published replace our teacher's and MeloID's.
     """
 
     variants: tuple[Literal["pl", "mi"], ...] = ("pl", "mi")
     scores: str = "mozart"
     melody: str = "meloid"
+    melody_out: Path | None = None
     released: bool = False
 
 
@@ -36,9 +38,8 @@ def intersected(plain: Labelled, melody: Labelled) -> Labelled:
     return Labelled(plain.scores, labels, makers)
 
 
-def teacher_labels(checkpoint: Path, scores: Mapping[str, Score], device: str) -> Labelled:
+def teacher_labels(teacher: NoteFilter, scores: Mapping[str, Score]) -> Labelled:
     """The notes that a trained filter of any kind keeps."""
-    teacher = load_filter(checkpoint, device=device)
     masks = {name: motif_notes(teacher, teacher.probabilities(s)) for name, s in scores.items()}
     return Labelled(scores, masks, provenance_of(teacher))
 
@@ -52,6 +53,6 @@ def melody_labels(checkpoints: list[Path], scores: Mapping[str, Score], device: 
         unseen = [fold for fold in folds if score.fingerprint() not in fold.provenance.seen]
         if not unseen:
             raise ParameterError(f"{name}: every MeloID given learnt from it; give all five folds")
-        melody = MeloIdFilter([fold.networks[0] for fold in unseen], unseen[0].threshold)
+        melody = replace(unseen[0], networks=[fold.networks[0] for fold in unseen])
         masks[name] = motif_notes(melody, melody.probabilities(score))
     return Labelled(scores, masks, joint_provenance(opened))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 
@@ -12,13 +13,15 @@ import torch
 from mnid.checkpoint import checkpoint_paths, load_checkpoint, load_filter, save_checkpoint
 from mnid.metrics import note_metrics
 from mnid.network import NoteNetwork, build_network
-from mnid.protocol import Provenance, motif_notes
+from mnid.protocol import NoteFilter, Provenance, motif_notes
 from mnid.resources import fold_path
 from mnid.training.loop import RESUME_FILE, fit
-from mnid.training.models import AnyModel
+from mnid.training.models import AnyModel, UserModel
 from mnid.training.runs import claim, digest, exclusive, on_first_process, report
 from mnid.training.settings import FitSettings, Hardware, Settings, Share
+from mnid.user_network import UserNetwork
 from pipelines.datasets import Piece
+from pipelines.registry import make_module, trained_network
 from pipelines.training.folds import Split
 from scoreio.arrays import Mask
 from scoreio.errors import ParameterError
@@ -84,7 +87,7 @@ def train_fold(training: Training, split: Split, folder: Path, extra: Labelled) 
         def save() -> None:
             model, threshold = network.model, training.threshold
             save_checkpoint(weights, network, model.kind(), model, threshold=threshold, seen=seen)
-            _write_scores(weights, split, training.hardware.accelerator)
+            _write_scores(trained_filter(training, weights), weights, split)
             (run_dir / RESUME_FILE).unlink()
 
         on_first_process(save)
@@ -94,13 +97,27 @@ def starting_network(training: Training, split: Split) -> tuple[NoteNetwork, Che
     """The network before training, and the checkpoint that it starts from, if any."""
     torch.manual_seed(training.fit.seed)
     if training.init is None:
-        return build_network(training.model), None
+        return _new_network(training.model), None
     (path,) = checkpoint_paths(training.init, split.fold)
     start = load_checkpoint(path)
-    network = build_network(training.model.suited_to(start.header.hyperparameters))
+    network = _new_network(training.model.suited_to(start.header.hyperparameters))
     network.start_from(start)
     _refuse_leak(start.header.seen, split, str(path))
     return network, start
+
+
+def trained_filter(training: Training, weights: Path) -> NoteFilter:
+    """What a step of this training saved. A user's class is the one that the config names."""
+    model, device = training.model, training.hardware.accelerator
+    if isinstance(model, UserModel):
+        return trained_network(model.network, weights, None, device)
+    return load_filter(weights, device=device)
+
+
+def _new_network(model: AnyModel) -> NoteNetwork:
+    if isinstance(model, UserModel):
+        return UserNetwork(model, partial(make_module, model.network))
+    return build_network(model)
 
 
 def _refuse_leak(seen: Mapping[str, str], split: Split, learner: str) -> None:
@@ -117,9 +134,8 @@ def _pooled_f1(network: NoteNetwork, pieces: Sequence[Piece], threshold: float) 
     return note_metrics(labels, logits.sigmoid().numpy() >= threshold).f1
 
 
-def _write_scores(weights: Path, split: Split, device: str) -> None:
+def _write_scores(trained: NoteFilter, weights: Path, split: Split) -> None:
     """Score the weights as they were saved, piece by piece."""
-    trained = load_filter(weights, device=device)
     scores = {
         part: {
             piece.name: note_metrics(

@@ -131,8 +131,9 @@ def test_the_table_lists_each_piece_on_request(dataset):
     assert table.splitlines()[-1].split() == ["piece5", "0.706", "1.000", "1.000", "1.000", "1"]
 
 
-def test_a_run_saved_in_format_1_opens():
-    run = load_run(SAMPLE)
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_run_saved_in_an_earlier_format_opens(version):
+    run = load_run(SAMPLE.with_name(f"run-v{version}.json"))
     assert (run.recipe_name, run.patterns) == ("skyline + tests.pipelines.toys:Echoes", 1)
     assert run.f1("notes") == pytest.approx(6 / 7)
 
@@ -140,7 +141,7 @@ def test_a_run_saved_in_format_1_opens():
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ('"version": 1', '"version": 3', "needs a newer Motivic"),
+        ('"version": 1', '"version": 4', "needs a newer Motivic"),
         ('"motivic-run"', '"other"', "not a run"),
         ('"fingerprint"', '"finger"', "damaged"),
         ("{", "", "damaged"),

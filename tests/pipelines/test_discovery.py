@@ -101,7 +101,7 @@ def test_a_users_class_is_found_in_the_current_folder_and_its_code_is_recorded(
         (Recipe("none", mnid=SimpleNamespace(probabilities=lambda _: [1])), "each of the 22 notes"),
         (Recipe("none", mnid=SimpleNamespace(probabilities=lambda _: "x")), "from 0 to 1"),
         (Recipe("none", mnid=toys.Treble), r"not an object with a probabilities\(score\)"),
-        (Recipe("none", mnid=f"{__name__}:NeedsWeights"), "'weights'; give it a default"),
+        (Recipe("none", mnid=f"{__name__}:NeedsWeights"), "--set mnid.weights=VALUE"),
         (Recipe(returning([[[0, 1], [2, 22]]])), "a row outside 0-21"),
         (Recipe(returning([[[0, 1], [-2, -1]]])), "a row outside 0-21"),
         (Recipe(returning([[[0, 12]]]), mnid=toys.Treble()), "a row outside 0-11"),

@@ -1,0 +1,1 @@
+"""The Python API for experiments: training, datasets, comparisons, data frames, embeddings."""
