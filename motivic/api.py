@@ -135,7 +135,7 @@ def find(
     tolerance
         Matches have a closeness of at least 1 minus this: 0 for the very notes, 0.1 for them
         transposed, inverted or augmented too, and up to 1 for ever looser variants. The default
-        is 0.5, or 1 for a rhythm, intervals or a contour.
+        is 0.6, or 1 for a rhythm, intervals or a contour.
     forms
         "exact", "transposed", "diatonic", "inverted", "augmented", "varied", several, or "all".
     top
