@@ -36,8 +36,12 @@ def shared_table(result: "SharedResult") -> "RenderableType":
     from rich.console import Group
 
     headings = "Rank", "Notes", "Pieces", "Count", "Confidence", "Forms", "Where (bar:beat)"
-    table = ["", plain_table(headings, map(_row, result), headings[2:5])] if len(result) else []
-    return Group(headline(result), *table, *(line for x in remarks(result) for line in ("", x)))
+    table: list[RenderableType] = ["", plain_table(headings, map(_row, result), headings[2:5])]
+    return Group(
+        headline(result),
+        *table * bool(len(result)),
+        *(line for x in remarks(result) for line in ("", x)),
+    )
 
 
 def _row(motif: "SharedMotif") -> list[str]:

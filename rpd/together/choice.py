@@ -28,6 +28,7 @@ _DOUBT_POWER, _LEAST_RATIO = 0.2, 2**-8
 _EVEN_ODDS, _BITS_TO_A_LOGIT = 6, 4
 # Pieces that surely share some motifs probably share more: the bits that this is worth, at most.
 _RELATED = 15
+_RELATED_POWER = 3
 _LEAST_RUN_EVIDENCE, _RUN_HEAD_START, _MOST_RUNS = -6, 3, 40
 # What an occurrence of the only run weighs. Among many runs none stands out, by this power.
 _RUN_WEIGHT, _RUN_POWER = 3, 1.5
@@ -60,6 +61,8 @@ def shared_motifs(pool: Pool, returns: list[Returns], background: Background) ->
         return []
     weight, evidence, character = np.array([each[2:] for each in rivals]).T
     related = sum(each.evidence > _EVEN_ODDS for each in figures) / max(len(returns), 1)
+    # Pieces that share many figures share runs too, and most of those are cadences.
+    weight[len(figures) :] *= (1 - related) ** _RELATED_POWER
     belief = _belief(evidence + _RELATED * related) * character
     leading = np.full(len(rivals), weight[np.argmax(weight * belief)])
     if count := len(figures):  # a lone run outweighs them all, and should not bury them

@@ -42,7 +42,7 @@ class Returns(NamedTuple):
 
     model: int
     occurrences: Ints
-    fit: Floats
+    fit: np.ndarray
 
 
 def find_returns(pool: Pool) -> list[Returns]:

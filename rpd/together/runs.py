@@ -83,7 +83,7 @@ def with_variants(found: Passages, surprise: Surprise) -> tuple[Passages, int]:
     lines, model = surprise.lines, found[[0]]
     steps = lines.step[model.places()[:-1]]
     count = len(lines) - len(steps)
-    same = sum(lines.step[at : count + at] == step for at, step in enumerate(steps))
+    same = np.sum([lines.step[at : count + at] == step for at, step in enumerate(steps)], axis=0)
     first = np.flatnonzero((2 * same >= len(steps)) & (lines.line[:count] == lines.line[-count:]))
     first = np.union1d(first[np.argsort(-same[first], kind="stable")[:_MOST_VARIANTS]], found.first)
     tried = Passages(lines, first, first + len(steps))
