@@ -9,22 +9,29 @@ from rpd.levels.repeats import Repeat, played_again
 from rpd.search.texture import Texture
 from scoreio.arrays import Features, Ints, Mask
 from scoreio.lines import classes_of, row_hashes
+from scoreio.score import Score
 
 
 def phrase_features(texture: Texture, phrases: Phrases, repeats: Sequence[Repeat]) -> Features:
     """A column for each name, with a value for each phrase."""
     form, melody = _form(texture, phrases, repeats), _melody(texture, phrases)
-    return _length(phrases) | _returns(phrases) | _breaks(phrases) | form | melody
+    breaks = _breaks(phrases) | _contrasts(texture.score, phrases)
+    return _length(phrases) | _returns(phrases) | breaks | form | melody
 
 
 def _least(values: np.ndarray, counted: Mask) -> np.ndarray:
     return np.where(counted, values, np.inf).min(axis=1)
 
 
+def _is_near(marks: Ints, times: Ints, bar: Ints) -> Mask:
+    return np.searchsorted(marks, times + 0.6 * bar) > np.searchsorted(marks, times - 0.6 * bar)
+
+
 def _length(phrases: Phrases) -> Features:
     notes = np.log2((phrases.stop - phrases.first).clip(1))
     return {
         "bars": np.log2(phrases.bars),
+        "bars over 8": np.log2(phrases.bars / 8).clip(0),
         **{f"has {bars} bars": phrases.bars == bars for bars in (2, 4, 8)},
         **{f"bars divide by {bars}": phrases.bars % bars == 0 for bars in (2, 4)},
         "notes": notes[:, 0],
@@ -37,6 +44,7 @@ def _returns(phrases: Phrases) -> Features:
     openings, opening, bars, has = phrases.openings, phrases.opening, phrases.bars, phrases.has
     lag, zero = openings.lag[opening] / openings.bar_length[opening, None], 0 * bars
     others, strays, count = has & (lag != 0), ~has & (lag != 0), has.sum(axis=1) - 1
+    overlaps = (np.abs(lag) < bars[:, None]) & (lag != 0)
     spans = {
         "whole": (zero, bars),
         "bar before": (zero - 1, zero),
@@ -54,8 +62,12 @@ def _returns(phrases: Phrases) -> Features:
         features[f"mean likeness of the {name}"] = (each * others).sum(axis=1) / count
         features[f"least likeness of the {name}"] = _least(each, others)
         features[f"other places with the {name}"] = np.log1p(((each > 0.65) & strays).sum(axis=1))
+    for size in (2, 4):
+        head = openings.likeness(opening, zero, zero + size) * (strays & (bars > size)[:, None])
+        features[f"share more with its first {size} bars"] = (head > 0.65).sum(axis=1) / (count + 1)
+        features[f"restates its first {size} bars"] = (head * (lag > 0) * overlaps).max(axis=1)
     between = np.diff(np.sort(np.where(has, lag, np.nan), axis=1)) - bars[:, None]
-    overlaps = (np.abs(lag) < bars[:, None]) & (lag != 0)
+    staff = openings.lines.line.take(phrases.first, mode="clip")
     return features | {
         "statements": np.log2(count + 1),
         "share back to back": (np.abs(between) < 0.1).sum(axis=1) / count,
@@ -67,6 +79,10 @@ def _returns(phrases: Phrases) -> Features:
         "likest return left out": (likeness["whole"] * (strays & ~overlaps)).max(axis=1),
         "share transposed": phrases.mean(openings.semitones[opening] % 12 != 0),
         "share moved within the bar": phrases.mean(lag % 1 != 0),
+        "share in another staff": phrases.mean(staff != staff[:, :1]),
+        "share in stretto": (between < -0.1 * bars[:, None]).sum(axis=1) / count,
+        "share a multiple of 8 bars away": (others & (lag % 8 == 0)).sum(axis=1) / count,
+        "first bar was heard before": (likeness["first bar"] * (strays & (lag < 0))).max(axis=1),
         "share earlier": phrases.mean(lag < 0),
     }
 
@@ -89,15 +105,35 @@ def _breaks(phrases: Phrases) -> Features:
         features[f"greatest gap at the {name}"] = -_least(-gap[place], phrases.has)
         features[f"mean rest at the {name}"] = phrases.mean(np.sqrt(rest[place]))
     own = phrases.openings.border[:, 0, 1:]
+    due = lines.onset.take(phrases.first, mode="clip") - phrases.openings.lag[opening]
     greatest, is_empty = np.maximum.accumulate(gap[own[:, 1:]], axis=1), np.diff(own) == 0
     return features | {
         "greatest gap inside": np.where(bars > 1, greatest[opening, bars - 2], -5),
+        "share with the same upbeat": phrases.mean(due == due[:, :1]),
         "last bar is empty": is_empty[opening, bars - 1],
         "empty bars": np.cumsum(is_empty, axis=1)[opening, bars - 1].clip(max=4),
         "place of the first note in its bar": (lines.since_downbeat / lines.bar_length)[
             phrases.first[:, 0]
         ],
     }
+
+
+def _contrasts(score: Score, phrases: Phrases) -> Features:
+    """How the whole texture of four bars from each statement differs from the four before."""
+    openings = phrases.openings
+    start = openings.lines.onset.take(openings.border[:, :, 1], mode="clip")
+    times = start + np.multiply.outer([-4, 0, 4], openings.bar_length)[..., None]
+    counted = np.column_stack((score.pitch[:, None] % 12 == np.arange(12), score.pitch / 12))
+    sums = np.insert(counted.cumsum(axis=0), 0, 0, axis=0)
+    rows = np.searchsorted(score.onset, times)
+    notes = np.diff(rows, axis=0) + 1
+    change = np.diff(np.diff(sums[rows], axis=0) / notes[..., None], axis=0)[0]
+    by_return = {
+        "change of harmony": np.abs(change[..., :12]).sum(axis=2),
+        "change of register": np.abs(change[..., 12]).clip(max=1),
+        "change of density": np.abs(np.log2(notes[1] / notes[0])).clip(max=2),
+    }
+    return {name: phrases.mean(each[phrases.opening]) for name, each in by_return.items()}
 
 
 def _form(texture: Texture, phrases: Phrases, repeats: Sequence[Repeat]) -> Features:
@@ -109,7 +145,7 @@ def _form(texture: Texture, phrases: Phrases, repeats: Sequence[Repeat]) -> Feat
     earliest = _least(time, has)
     faithful = [each for each in repeats if each.is_faithful]
     edges = np.unique([score.onset[0], *(x.start + lag for x in faithful for lag in (0, x.lag))])
-    at_edge = np.searchsorted(edges, onset + 0.6 * bar) > np.searchsorted(edges, onset - 0.6 * bar)
+    ends = np.unique([score.onset[-1], *(x.stop + lag for x in faithful for lag in (0, x.lag))])
     middle = lines.row.take((phrases.first + phrases.stop) // 2, mode="clip")
     is_fresh = ~played_again(score, faithful)[middle]
     is_written_out = played_again(score, [x for x in faithful if x.is_written_out])[middle]
@@ -121,14 +157,24 @@ def _form(texture: Texture, phrases: Phrases, repeats: Sequence[Repeat]) -> Feat
     most, rivals = np.zeros(len(span)), np.zeros(has.shape)
     np.maximum.at(most, span, np.repeat(count, count))
     rivals[has] = np.log2(most[span])
+    # For each place, the most statements of a phrase of three bars or more that starts there.
+    stated = np.ones(len(lines) + 1)
+    np.maximum.at(stated, phrases.first[has], np.repeat(count * (phrases.bars > 2), count))
+    inside = np.maximum.accumulate(stated[phrases.openings.border[:, 0, 3:]], axis=1)
     return {
         "statements that a rival has more": phrases.mean(rivals) - np.log2(count),
+        "statements that a phrase inside has more": (phrases.bars > 4)
+        * np.log2(inside[phrases.opening, (phrases.bars - 5).clip(0)] / count).clip(0),
         "opens the piece": earliest < 1,
         "time before": np.log2(1 + earliest),
         "share of the piece before": earliest / piece,
         "share of the piece filled": np.log2(count * phrases.bars / piece),
         "length of the piece": np.log2(1 + piece),
-        "share that open a long repeat": phrases.mean(at_edge),
+        "share that open a long repeat": phrases.mean(_is_near(edges, onset, bar)),
+        "share that follow a long repeat": phrases.mean(_is_near(ends, onset, bar)),
+        "share that close a long repeat": phrases.mean(
+            _is_near(ends, onset + phrases.bars[:, None] * bar, bar)
+        ),
         "statements outside long repeats": np.log1p((has & is_fresh).sum(axis=1)),
         "statements outside written-out repeats": np.log1p((has & ~is_written_out).sum(axis=1)),
         "share in written-out repeats": phrases.mean(is_written_out),

@@ -15,6 +15,9 @@ MOST_BARS = 16
 _MOST_OPENINGS, _MOST_RETURNS, _LEAST_NOTES = 250, 14, 6
 _LONGEST_UPBEAT = 0.75  # of a bar
 
+# Where the opening has no upbeat, its later bars and its returns need a pause so much clearer.
+_UNEXPECTED_UPBEAT = 2
+
 # Each of an opening's first notes votes for the nearest places, before and after, that are like it.
 _VOTING_NOTES, _NEAREST = 40, np.r_[-6:0, 1:7]
 
@@ -44,13 +47,7 @@ class Openings:
 
     def likeness(self, opening: Ints, first_bar: Ints, stop_bar: Ints) -> np.ndarray:
         """From 0 to 1, of each return to its opening over some bars. Two rests are fairly alike."""
-        weight, pitch, onset, notes = (
-            table[opening, :, stop_bar + 1] - table[opening, :, first_bar + 1]
-            for table in (*self.sums, self.border)
-        )
-        fewer, more = np.minimum(notes, notes[:, :1]), np.maximum(notes, notes[:, :1])
-        kept = (0.75 * pitch + 0.25 * onset) / weight.clip(1e-6)
-        return np.where(more == 0, 0.7, kept * np.sqrt(np.sqrt(fewer / more.clip(1))))
+        return _likeness(self.sums, self.border, opening, first_bar + 1, stop_bar + 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +61,9 @@ class Phrases:
 
     def __len__(self) -> int:
         return len(self.opening)
+
+    def take(self, at: Ints) -> "Phrases":
+        return Phrases(self.openings, self.opening[at], self.bars[at], self.has[at])
 
     def border(self, bar: Ints | int) -> Ints:
         """For each phrase and return, the place in the lines where this bar of it begins."""
@@ -122,7 +122,7 @@ def _find_openings(texture: Texture) -> Openings:
     pause = np.diff(clock, prepend=clock[0] - span)
     downbeat, at = np.unique(clock - lines.since_downbeat, return_index=True)
     bar = lines.bar_length[at]
-    first = _borders(clock, pause, downbeat, bar)
+    first = _borders(clock, pause, downbeat, bar, np.ones_like(bar))
     best = np.sort(np.argsort(-_promise(texture, first, pause), kind="stable")[:_MOST_OPENINGS])
     downbeat, bar, first = downbeat[best, None, None], bar[best, None, None], first[best]
 
@@ -130,7 +130,9 @@ def _find_openings(texture: Texture) -> Openings:
     step = score.morphetic[lines.row]
     lag, *move = (each[there] - each[here] for each in (lines.onset, clock, lines.pitch, step))
     times = downbeat + move[0][..., None] + np.arange(-1, MOST_BARS + 3) * bar
-    border = _borders(clock, pause, times.ravel(), (bar + 0 * times).ravel()).reshape(times.shape)
+    ratio = np.where(clock[first, None, None] < downbeat, 1, _UNEXPECTED_UPBEAT)
+    border = _borders(clock, pause, *((x + 0 * times).ravel() for x in (times, bar, ratio)))
+    border = border.reshape(times.shape)
     notes = np.array([clock, lines.pitch, step, lines.gap])
     sums = _compare(notes, border, np.array(move), score.ticks_per_crotchet).cumsum(axis=3)
     return Openings(lines, bar.ravel(), lag, move[1], border, sums)
@@ -169,26 +171,42 @@ def _returns(lines: Lines, first: Ints) -> Ints:
     opening, here, there, weight = map(np.concatenate, zip(*ballots, strict=True))
     step = lines.score.morphetic[lines.row]
     lag, steps = lines.onset[there] - lines.onset[here], step[there] - step[here]
-    moves = row_hashes(opening, lag, steps, lines.line[there])
-    _, at, move = np.unique(moves, return_index=True, return_inverse=True)
-    at = at[np.lexsort((at, -np.bincount(move, weight * (lag != 0)), opening[at]))]
-    at = at[np.sort(np.unique(row_hashes(opening[at], lag[at]), return_index=True)[1])]
-    rank = 1 + np.arange(len(at)) - np.searchsorted(opening[at], opening[at])
-    at, rank = at[rank < _MOST_RETURNS], rank[rank < _MOST_RETURNS]
-    table = np.tile(voter[:, :1], (2, 1, _MOST_RETURNS))
-    table[:, opening[at], rank] = here[at], there[at]
-    return table
+    move = classes_of(row_hashes(opening, lag, steps, lines.line[there]))
+    best = _most_voted(opening, lag, np.bincount(move, weight * (lag != 0))[move], len(first))
+    return np.where(best < 0, voter[:, :1], np.array([here, there])[:, best])
 
 
 @kernel
-def _borders(clock: Ints, pause: Ints, downbeat: Ints, bar: Ints) -> Ints:
-    """The place where each bar begins: after the longest pause in the time of an upbeat."""
+def _most_voted(opening: Ints, lag: Ints, votes: np.ndarray, openings: int) -> Ints:
+    """For each opening, a ballot for each of its best lags, from column 1 on; elsewhere -1."""
+    best = np.full((openings, _MOST_RETURNS), -1)
+    for ballot, owner in enumerate(opening):
+        row, at = best[owner], 1
+        if row[-1] >= 0 and votes[row[-1]] >= votes[ballot]:
+            continue
+        while at < _MOST_RETURNS - 1 and row[at] >= 0 and lag[row[at]] != lag[ballot]:
+            at += 1
+        if row[at] < 0 or votes[ballot] > votes[row[at]]:
+            while at > 1 and votes[ballot] > votes[row[at - 1]]:
+                row[at] = row[at - 1]
+                at -= 1
+            row[at] = ballot
+    return best
+
+
+@kernel
+def _borders(clock: Ints, pause: Ints, downbeat: Ints, bar: Ints, ratio: Ints) -> Ints:
+    """The place where each bar begins: after the longest pause in the time of an upbeat.
+
+    That pause must be more than ``ratio`` times the one before the downbeat.
+    """
     border = np.searchsorted(clock, downbeat)
     for at in range(len(border)):
         place, earliest = border[at] - 1, downbeat[at] - _LONGEST_UPBEAT * bar[at]
+        longest = ratio[at] * pause[min(border[at], len(clock) - 1)]
         while border[at] < len(clock) and place >= 0 and clock[place] >= earliest:
-            if pause[place] > pause[border[at]]:
-                border[at] = place
+            if pause[place] > longest:
+                border[at], longest = place, pause[place]
             place -= 1
     return border
 
@@ -217,3 +235,18 @@ def _compare(notes: Ints, border: Ints, move: Ints, crotchet: int) -> np.ndarray
                 sums[1, opening, other, bar] += weight * kept
                 sums[2, opening, other, bar] += weight * (clock[there] == due)
     return sums
+
+
+@kernel
+def _likeness(sums: np.ndarray, border: Ints, opening: Ints, first: Ints, stop: Ints) -> np.ndarray:
+    likeness = np.full((len(opening), border.shape[1]), 0.7)
+    for at, other in np.ndindex(likeness.shape):
+        k, a, b = opening[at], first[at], stop[at]
+        own, notes = border[k, 0, b] - border[k, 0, a], border[k, other, b] - border[k, other, a]
+        if own or notes:
+            weight = max(sums[0, k, other, b] - sums[0, k, other, a], 1e-6)
+            pitch = sums[1, k, other, b] - sums[1, k, other, a]
+            onset = sums[2, k, other, b] - sums[2, k, other, a]
+            balance = np.sqrt(np.sqrt(min(own, notes) / max(own, notes, 1)))
+            likeness[at, other] = (0.75 * pitch + 0.25 * onset) / weight * balance
+    return likeness

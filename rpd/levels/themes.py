@@ -9,38 +9,35 @@ import numpy as np
 from rpd.levels.countersubjects import countersubjects
 from rpd.levels.entries import entries_of
 from rpd.levels.features import phrase_features
-from rpd.levels.phrases import Phrases, find_phrases
-from rpd.levels.repeats import Repeat, played_again
+from rpd.levels.phrases import find_phrases
+from rpd.levels.picks import OVERLAP, pick_phrases, take
+from rpd.levels.repeats import Repeat
 from rpd.levels.subject import find_subject
 from rpd.melody.found import Found
 from rpd.search.texture import Texture
-from scoreio.arrays import Features, Floats, Ints, Mask
+from scoreio.arrays import Ints, Mask
 from scoreio.lines import Lines
 from scoreio.networks.checkpoint import Checkpoint, Header, write_checkpoint
 from scoreio.networks.scorer import Scorer
-from scoreio.score import Score
 
 MOST_THEMES = 8
 
 _KIND = "themes"
 
-# Until a piece has two themes, and one for every so many bars of new music, a share of the best
-# one's confidence is enough. Further themes must be sure.
-_BARS_FOR_EACH_THEME, _LEAST_SHARE, _LEAST_CONFIDENCE, _SURE = 30, 0.45, 0.37, 0.75
+# A pick is kept if this F1 is to be expected of it.
+_LEAST_CONFIDENCE = 0.35
 
-# Of two phrases that are about as good, the one that opens the piece is taken first.
-_OPENING = 1.15
-
-# The share of a statement, and the notes of its start, that may sound with better themes.
-_OVERLAP, _SHARED_NOTES = 0.25, 3
 _ENTRY_BITS, _MAIN_SHARE = 4, 0.85
 
 
 class ThemeScorers(NamedTuple):
-    """Whether a phrase begins where a theme does, and if so, whether its end and returns fit."""
+    """Whether a phrase begins where a theme does; if so, whether its end and returns fit; and
+    what it is worth beside the better ones.
+    """
 
     start: Scorer
     extent: Scorer
+    worth: Scorer
 
     @classmethod
     def from_checkpoint(cls, checkpoint: Checkpoint) -> Self:
@@ -54,10 +51,6 @@ class ThemeScorers(NamedTuple):
         arrays = {f"{name}.{key}": x.weights[key] for name, x in scorers for key in x.weights}
         write_checkpoint(path, header, arrays)
 
-    def __call__(self, features: Features) -> Floats:
-        """About the F1 to be expected of each phrase: the extent is learnt as its cube."""
-        return np.cbrt(self.start(features) * self.extent(features))[:, 0]
-
 
 def find_themes(texture: Texture, repeats: Sequence[Repeat], scorers: ThemeScorers) -> list[Found]:
     """A subject and its counter-subjects, if there is one; then the phrases that score best."""
@@ -67,50 +60,35 @@ def find_themes(texture: Texture, repeats: Sequence[Repeat], scorers: ThemeScore
     if not len(phrases := find_phrases(texture)):
         return themes
     taken = np.zeros(len(score), bool)
-    _take(score, [rows for theme in themes for rows in theme.occurrences], taken)
+    take(score, [rows for theme in themes for rows in theme.occurrences], taken)
     features = phrase_features(texture, phrases, repeats)
-    confidence, favour = scorers(features), np.where(features["opens the piece"], _OPENING, 1)
-    is_new = ~played_again(score, [each for each in repeats if each.is_faithful])
-    new_bars = len(np.unique(score.bars.index_at(score.onset[is_new])))
-    expected = max(round(new_bars / _BARS_FOR_EACH_THEME), 2)
-    top = subject.confidence if subject else confidence.max()
-    picks: list[tuple[Ints, float]] = []
-    while (count := len(themes) + len(picks)) < MOST_THEMES:
-        is_free = _free_statements(phrases, taken[lines.row])
-        value = confidence * phrases.mean(is_free)
-        value *= value >= max(_LEAST_SHARE * top if count < expected else _SURE, _LEAST_CONFIDENCE)
-        if not value[best := (value * favour).argmax()]:
-            break
-        spans = np.column_stack((phrases.first[best], phrases.stop[best]))[is_free[best]]
-        picks.append((spans, value[best].item()))
-        _take(score, [lines.row[slice(*span)] for span in spans], taken)
-    chosen = [Found(_with_cadences(lines, spans, taken), 0, value) for spans, value in picks]
+    picks, added = pick_phrases(phrases, features, scorers.start, scorers.extent, taken)
+    if not len(picks):
+        return themes
+    confidence = scorers.worth(added)[:, 0]
+    kept = np.flatnonzero(confidence >= _LEAST_CONFIDENCE)[: MOST_THEMES - len(themes)]
+    spans = [np.column_stack((picks.first[at], picks.stop[at]))[picks.has[at]] for at in kept]
+    take(score, [lines.row[slice(*span)] for each in spans for span in each], taken)
+    chosen = [
+        Found(with_cadences(lines, each, taken), 0, value)
+        for each, value in zip(spans, confidence[kept].tolist(), strict=True)
+    ]
     # What the top lines cannot show: statements in inner voices, inverted or at another speed.
     for theme in chosen:
         for rows in entries_of(texture, theme.occurrences[0], _ENTRY_BITS):
-            if taken[rows].mean() <= _OVERLAP:
+            if taken[rows].mean() <= OVERLAP:
                 theme.occurrences.append(rows)
-                _take(score, [rows], taken)
+                take(score, [rows], taken)
         theme.occurrences.sort(key=lambda rows: rows[0])
-    # An analyst numbers the main themes as they appear.
-    chosen.sort(key=lambda theme: (theme.confidence < _MAIN_SHARE * top, theme.occurrences[0][0]))
+    # An analyst numbers the main themes as they appear. One that opens the piece is among them.
+    chosen.sort(key=lambda theme: theme.occurrences[0][0])
+    second_bar = np.searchsorted(score.onset, score.onset[0] + lines.bar_length[0])
+    main = _MAIN_SHARE * confidence.max()
+    chosen.sort(key=lambda theme: theme.confidence < main and theme.occurrences[0][0] >= second_bar)
     return themes + chosen
 
 
-def _take(score: Score, statements: list[Ints], taken: Mask) -> None:
-    """Mark every note that starts during a statement."""
-    for rows in statements:
-        taken[slice(*np.searchsorted(score.onset, score.onset[rows[[0, -1]]] + [0, 1]))] = True
-
-
-def _free_statements(phrases: Phrases, is_taken: Mask) -> Mask:
-    """None for a phrase that has lost its own opening, or all its returns."""
-    is_free = phrases.has & (phrases.share(is_taken) <= _OVERLAP)
-    is_free &= ~is_taken.take(phrases.first + _SHARED_NOTES, mode="clip")
-    return is_free & is_free[:, :1] & (is_free.sum(axis=1, keepdims=True) > 1)
-
-
-def _with_cadences(lines: Lines, spans: Ints, taken: Mask) -> list[Ints]:
+def with_cadences(lines: Lines, spans: Ints, taken: Mask) -> list[Ints]:
     """The rows of whole bars, with the downbeat that they run into, unless a theme has it."""
     first, stop = spans.T
     last, downbeat = stop - 1, stop.clip(max=len(lines) - 1)

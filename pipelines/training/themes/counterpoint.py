@@ -1,5 +1,6 @@
-"""Random lines, and fugues made of them, whose subjects are known. Times are in semiquavers."""
+"""Random lines, and counterpoint made of them with known subjects. Times are in semiquavers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -15,7 +16,8 @@ CROTCHET, BAR = 4, 16
 Layout = Literal["parts", "keyboard", "bare"]
 Note = tuple[int, ...]  # onset, duration, morphetic pitch
 
-_BEATS = ([4], [2, 2], [2, 2], [3, 1], [2, 1, 1], [1, 1, 2], [1, 1, 1, 1], [8], [6, 2])
+RUNNING = ([2, 2], [2, 2], [3, 1], [2, 1, 1], [1, 1, 2], [1, 1, 1, 1])
+_BEATS = ([4], *RUNNING, [8], [6, 2])
 _MOVES = (-4, -3, -2, -2, -1, -1, -1, -1, -1, 0, 1, 1, 1, 1, 1, 2, 2, 3, 4)
 
 
@@ -28,11 +30,11 @@ class Counterpoint:
     notes: list[tuple[int, ...]] = field(default_factory=list)
     planted: dict[str, list[list[Note]]] = field(default_factory=dict)
 
-    def tune(self, length: int) -> list[Note]:
-        """A random line from step 0, which stays within a fifth of it."""
+    def tune(self, length: int, pace: int = 1, beats: Sequence[list[int]] = _BEATS) -> list[Note]:
+        """A random line from step 0, which stays within a fifth of it. ``pace`` slows it."""
         durations: list[int] = []
         while sum(durations) < length:
-            beat = _BEATS[self.rng.integers(len(_BEATS))]
+            beat = [pace * size for size in beats[self.rng.integers(len(beats))]]
             durations += beat * (sum(durations) + sum(beat) <= length)
         steps = [0]
         while len(steps) < len(durations):
@@ -46,7 +48,7 @@ class Counterpoint:
         if name:
             self.planted.setdefault(name, []).append(placed)
 
-    def fill(self, voice: int, start: int, stop: int) -> None:
+    def fill(self, voice: int, start: int, stop: int, pace: int = 1) -> None:
         """Free counterpoint wherever the voice is silent between two times."""
         is_free = np.zeros(stop + 1, bool)
         is_free[start:stop] = True
@@ -54,7 +56,8 @@ class Counterpoint:
             is_free[onset : onset + length] &= owner != voice
         edges = np.flatnonzero(np.diff(is_free, prepend=False)).reshape(-1, 2)
         for first, last in edges.tolist():
-            self.put(voice, first, self.tune((last - first) // 4 * 4), self.centres[voice])
+            length = last - first - (last - first) % (CROTCHET * pace)
+            self.put(voice, first, self.tune(length, pace), self.centres[voice])
 
     def near(self, voice: int, degree: int) -> int:
         """The degree of C major that is nearest to the middle of the voice."""
@@ -117,3 +120,27 @@ def fugue(seed: int, layout: Layout = "parts") -> tuple[Score, dict[str, list[np
     for turn, voice in enumerate(order):
         draft.fill(voice, turn * length, time + BAR)
     return draft.finish(layout)
+
+
+def motet(seed: int) -> tuple[Score, dict[str, list[np.ndarray]]]:
+    """Points of imitation: voices take each one up after a rest, most often in stretto."""
+    rng = np.random.default_rng(seed)
+    draft = Counterpoint(rng, (69, 64, 60, 56, 50)[: rng.integers(3, 6)])
+    pace, time, voices = int(rng.choice([2, 2, 4])), 0, len(draft.centres)
+    beat, silent_from = CROTCHET * pace, [0] * voices
+    for name in "ABCD"[: rng.integers(2, 5)]:
+        point = draft.tune(beat * int(rng.integers(4, 8)), pace)
+        length = point[-1][0] + point[-1][1]
+        order = np.tile(rng.permutation(voices), 2)[: rng.integers(3, 2 * voices + 1)]
+        for voice in order.tolist():
+            time = max(time, silent_from[voice] + beat * (silent_from[voice] > 0))
+            if silent_from[voice]:
+                rest = beat * int(rng.integers(1, 5))
+                draft.fill(voice, silent_from[voice], time - rest, pace)
+            draft.put(voice, time, point, draft.near(voice, int(rng.choice([0, 3, 4]))), name)
+            silent_from[voice] = time + length
+            time += beat // 2 * int(rng.choice([1, 2, 2, 4, 4, 6, 8]))
+        time += beat * int(rng.integers(2, 12))
+    for voice, start in enumerate(silent_from):
+        draft.fill(voice, start, max(silent_from) + 4 * beat, pace)
+    return draft.finish("parts")

@@ -1,4 +1,4 @@
-"""Fits the theme level's two scorers: a pair for each fold, and one for new scores."""
+"""Fits the theme level's three scorers: a set for each fold, and one for new scores."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -19,6 +19,7 @@ from pipelines.training.themes.forms import generated_piece
 from rpd.levels import ThemeScorers
 from rpd.levels.features import phrase_features
 from rpd.levels.phrases import Phrases, find_phrases
+from rpd.levels.picks import pick_phrases
 from rpd.levels.repeats import find_repeats
 from rpd.metrics.matching import Best, index_truth, match_block
 from rpd.search.texture import Texture
@@ -49,17 +50,22 @@ class ThemeExamples(NamedTuple):
 
     piece: Piece
     share: float
+    phrases: Phrases
     inputs: list[str]
     table: Floats
     start: np.ndarray
     extent: np.ndarray | None
 
 
+# Phrases, with a target for each and its odds of being drawn.
+_Lesson = tuple[ThemeExamples, Any, Any]
+
+
 class ThemeProcedure(Settings, frozen=True, kw_only=True):
     """A config with ``procedure: themes``.
 
-    Weights go to ``out/all.safetensors`` and ``out/foldK.safetensors``. Each scorer is the mean of
-    ``members`` networks, each fitted to its own draw of ``rows`` phrases.
+    Weights go to ``out/all.safetensors`` and ``out/foldK.safetensors``. The scorers of start and
+    extent are each the mean of ``members`` networks, each with its own draw of ``rows`` phrases.
     """
 
     out: Path
@@ -67,14 +73,14 @@ class ThemeProcedure(Settings, frozen=True, kw_only=True):
     generated_pieces: Count = 400
     members: Count = 4
     width: Count = 48
-    rows: Count = 200_000
-    noise: Annotated[float, Meta(ge=0)] = 0.05
+    rows: Count = 250_000
+    noise: Annotated[float, Meta(ge=0)] = 0.3
     fit: FitSettings = FitSettings()
     hardware: Hardware = Hardware()
     data_dir: Path | None = None
 
     def run(self, fold: int | None) -> None:
-        """Train whichever pairs are not finished: one fold's, or all."""
+        """Train whichever sets are not finished: one fold's, or all."""
         check_hardware(self.hardware)
         if not any(source.ends for source in self.sources):
             raise ParameterError("sources: at least one must mark where its themes end")
@@ -96,11 +102,13 @@ class ThemeProcedure(Settings, frozen=True, kw_only=True):
                 table = table_of(features, features)
                 start, extent = (_targets if source.ends else _start_targets)(piece, phrases)
                 share = source.weight / len(pieces)
-                examples.append(ThemeExamples(piece, share, list(features), table, start, extent))
+                examples.append(
+                    ThemeExamples(piece, share, phrases, list(features), table, start, extent)
+                )
         return examples
 
     def train(self, examples: Sequence[ThemeExamples], fold: int | None) -> None:
-        """Fit and save one pair, unless it is there."""
+        """Fit and save one set, unless it is there."""
         weights = fold_path(self.out, fold)
         run_dir = weights.with_suffix("")
         recipe = {
@@ -129,17 +137,17 @@ class ThemeProcedure(Settings, frozen=True, kw_only=True):
             raise ParameterError("sources: no piece with a theme is left to train on")
         starts = [(each, each.start, np.ones(len(each.table))) for each in examples]
         extents = [(each, each.extent, 0.05 + each.start) for each in ended]
-        return ThemeScorers(
-            self._fit(starts, run_dir / "start"), self._fit(extents, run_dir / "extent")
-        )
+        start = self._fit(starts, run_dir / "start", self.members)
+        extent = self._fit(extents, run_dir / "extent", self.members)
+        picks = [_pick_lesson(each, start, extent) for each in examples]
+        return ThemeScorers(start, extent, self._fit(picks, run_dir / "worth", 1))
 
-    def _fit(self, lessons: list[tuple[ThemeExamples, Any, Any]], run_dir: Path) -> Scorer:
-        """Each lesson has a target for each phrase, and odds of being drawn."""
+    def _fit(self, lessons: list[_Lesson], run_dir: Path, count: int) -> Scorer:
         table = np.vstack([each.table for each, _, _ in lessons])
         targets = np.concatenate([target for _, target, _ in lessons])[:, None]
         odds = np.concatenate([each.share * odds / odds.sum() for each, _, odds in lessons])
         inputs, members = lessons[0][0].inputs, []
-        for member in range(self.members):
+        for member in range(count):
             fit = replace(self.fit, seed=self.fit.seed + member)
             rows = np.random.default_rng(fit.seed).choice(len(odds), self.rows, p=odds / odds.sum())
             drawn, folder = (table[rows], targets[rows]), run_dir / str(member)
@@ -155,6 +163,17 @@ def without_folds(examples: Sequence[ThemeExamples], folds: Sequence[int]) -> li
     """Less the music of these folds, even where another fold has it too."""
     tested = {each.piece.score.fingerprint() for each in examples if each.piece.fold in folds}
     return [each for each in examples if each.piece.score.fingerprint() not in tested]
+
+
+def _pick_lesson(each: ThemeExamples, start: Scorer, extent: Scorer) -> _Lesson:
+    """What the first two scorers pick from a piece, and how right each pick is."""
+    features = dict(zip(each.inputs, each.table.T, strict=True))
+    taken = np.zeros(len(each.piece.score), bool)
+    picks, added = pick_phrases(each.phrases, features, start, extent, taken)
+    starts, cubes = (_start_targets if each.extent is None else _targets)(each.piece, picks)
+    worth = np.sqrt(starts) if cubes is None else np.cbrt(cubes)
+    lesson = each._replace(inputs=list(added), table=table_of(added, added))
+    return lesson, worth, np.ones(len(picks))
 
 
 def _targets(piece: Piece, phrases: Phrases) -> tuple[np.ndarray, np.ndarray | None]:

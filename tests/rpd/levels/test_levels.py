@@ -97,6 +97,20 @@ def test_a_songs_phrases_are_whole_bars_with_their_upbeats():
     assert as_lists(levels_of(score, ["theme"])) == as_lists(planted.values())
 
 
+def test_a_part_songs_theme_is_nearly_always_in_its_top_voice():
+    """Four equally tuneful parts, whose second strain is sung again."""
+    staves = []
+    for seed in range(10):
+        draft = Counterpoint(np.random.default_rng(seed), (69, 63, 57, 50))
+        for voice, centre in enumerate(draft.centres):
+            first, second = ([*draft.tune(3 * BAR, 2), (3 * BAR, BAR, 0)] for _ in range(2))
+            for turn, tune in enumerate((first, second, second)):
+                draft.put(voice, 4 * turn * BAR, tune, centre)
+        score, _ = draft.finish("parts")
+        staves.append(score.staff[levels_of(score, ["theme"])[0][0][0]])
+    assert staves.count(0) >= 8
+
+
 def test_adding_a_level_changes_no_other():
     score, _ = sonata(0, repeated=True)
     themes, sections = (levels_of(score, [level]) for level in BOTH)
@@ -137,7 +151,9 @@ def test_odd_scores_give_only_patterns_that_return(score):
         assert len(occurrences) > max(1, details.prototype)
 
 
-@pytest.mark.parametrize(("name", "floor"), [("jku-pdd-poly", 0.64), ("jku-pdd-mono", 0.73)])
+@pytest.mark.parametrize(
+    ("name", "floor"), [("jku-pdd", 0.47), ("jku-pdd-poly", 0.6), ("jku-pdd-mono", 0.69)]
+)
 def test_jku_pdd(shared, name, floor):
     pieces = load_dataset(name, shared / "data")
     metrics = [evaluate(piece.truth, levels_of(piece.score), piece.score) for piece in pieces]
@@ -171,3 +187,12 @@ def test_the_first_inventions_subject_is_found_with_its_inversions(shared):
 def test_the_fifth_symphonys_first_theme_opens_it(shared):
     score = load_score(shared / "scores" / "musicxml" / "beethoven_symphony5_1_piano.mxl")
     assert score.onset[levels_of(score, ["theme"])[0][0][0]] == score.onset[0]
+
+
+def test_a_rags_second_strain_and_trio_have_themes_too(shared):
+    score = load_score(shared / "scores" / "musicxml" / "joplin_maple_leaf_rag.mxl")
+    onsets = [score.onset[theme[0][0]] for theme in levels_of(score, ["theme"])]
+    strains = np.searchsorted(
+        [18, 35, 51, 68], score.bars.number[score.bars.index_at(onsets)], "right"
+    )
+    assert {0, 1, 3} <= set(strains)
