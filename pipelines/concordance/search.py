@@ -29,7 +29,7 @@ from scoreio.patterns import Exemplar
 from scoreio.score import Score
 
 # Variants are sought until so many notes have been searched for each hundred matches wanted.
-NOTES_SEARCHED = 320_000
+NOTES_SEARCHED = 250_000
 _NOTES_FOR_A_SCORE = 1000  # what it costs to search one at all
 
 
