@@ -34,7 +34,7 @@ class Counterpoint:
         """A random line from step 0, which stays within a fifth of it. ``pace`` slows it."""
         durations: list[int] = []
         while sum(durations) < length:
-            beat = [pace * size for size in beats[self.rng.integers(len(beats))]]
+            beat = [pace * size for size in beats[int(self.rng.integers(len(beats)))]]
             durations += beat * (sum(durations) + sum(beat) <= length)
         steps = [0]
         while len(steps) < len(durations):
