@@ -15,7 +15,7 @@ from scoreio.score import Score
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from motivic.research.comparison import Comparison
+    from motivic.research.comparison import RunComparison
     from pipelines.datasets import Piece
     from pipelines.evaluation.runs import Run
 
@@ -64,9 +64,9 @@ def load_dataset(dataset: FilePath, *, data_dir: FilePath | None = None) -> list
     return datasets.load_dataset(name_or_folder, Path(data_dir) if data_dir else None)
 
 
-def compare(runs: Iterable["Run | FilePath"] | Mapping[str, "Run | FilePath"]) -> "Comparison":
+def compare(runs: Iterable["Run | FilePath"] | Mapping[str, "Run | FilePath"]) -> "RunComparison":
     """Set runs of `crossval`, or their folders, against the first. A dict gives them names."""
-    from motivic.research.comparison import Comparison
+    from motivic.research.comparison import RunComparison
     from pipelines.evaluation.comparison import compare_named
     from pipelines.evaluation.runs import Run, load_run
 
@@ -79,7 +79,7 @@ def compare(runs: Iterable["Run | FilePath"] | Mapping[str, "Run | FilePath"]) -
     if not named:
         raise ParameterError("there are no runs to compare")
     opened = [(str(name), x if isinstance(x, Run) else load_run(Path(x))) for name, x in named]
-    return Comparison(compare_named(opened))
+    return RunComparison(compare_named(opened))
 
 
 def to_frame(source: Any) -> "DataFrame":

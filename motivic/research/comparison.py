@@ -7,7 +7,7 @@ from motivic.tables.terminal import as_text
 from pipelines.evaluation.comparison import Compared, F1Estimate
 
 
-class Comparison(Mapping[str, Mapping[str, F1Estimate]]):
+class RunComparison(Mapping[str, Mapping[str, F1Estimate]]):
     """Each run's figures by its name, as in ``comparison["mi"]["notes"]``. It prints as tables."""
 
     def __init__(self, runs: Sequence[Compared]) -> None:

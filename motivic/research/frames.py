@@ -9,7 +9,7 @@ import pandas as pd
 
 from motivic import output
 from motivic.api import load
-from motivic.research.comparison import Comparison
+from motivic.research.comparison import RunComparison
 from motivic.result import Result
 from motivic.tables.comparison import COLUMNS, comparison_rows
 from pipelines.datasets import Piece
@@ -27,7 +27,7 @@ def frame_of(source: Any) -> pd.DataFrame:
         return _of_score(source.score).assign(motif=source.labels)
     if isinstance(source, Run):
         return _of_run(source)
-    if isinstance(source, Comparison):
+    if isinstance(source, RunComparison):
         return pd.DataFrame(comparison_rows(source.runs), columns=list(COLUMNS))
     return _of_score(load(source))
 
@@ -65,10 +65,10 @@ def _read(table: bytes, score: Score) -> pd.DataFrame:
 def _of_run(run: Run) -> pd.DataFrame:
     """A row for each piece, or for each seed and piece."""
     rows = [
-        ({} if seed is None else {"seed": seed})
+        ({"seed": seed} if run.seeds else {})
         | {"piece": piece.name, "fold": piece.fold, "patterns": piece.patterns}
         | {"notes": asdict(piece.notes), **asdict(piece.metrics)}
-        for seed, each in (run.seeds or {None: run}).items()
+        for seed, each in (run.seeds or {0: run}).items()
         for piece in each.pieces
     ]
     return pd.json_normalize(rows, sep="_")

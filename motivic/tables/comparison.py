@@ -57,8 +57,9 @@ def comparison_tables(runs: Sequence[Compared]) -> list[RenderableType]:
         )
         for each in runs
     ]
-    tables = [*legend, "", plain_table(["", "Run", *numeric], rows, numeric), "", _method(runs)]
-    return [*tables, "", _t_table(runs)] if len(runs) > 1 else tables
+    tests: list[RenderableType] = ["", _t_table(runs)] if len(runs) > 1 else []
+    table = plain_table(["", "Run", *numeric], rows, numeric)
+    return [*legend, "", table, "", _method(runs), *tests]
 
 
 def comparison_rows(runs: Sequence[Compared]) -> list[list[Any]]:
