@@ -7,11 +7,11 @@ dataset: bps-motif
 model:
   kind: dense-cnn
   kernels: 16
-  window_notes: 128
+  window_notes: 48
   motif_weight: 2
   stretches: [0.5, 1, 1, 2]
-fit: {epochs: 4, batch_size: 8, learning_rate: 0.003, weight_decay: 0.01, keep: best}
-threshold: 0.5
+fit: {epochs: 5, batch_size: 8, learning_rate: 0.003, weight_decay: 0.3, keep: last}
+threshold: 0.45
 pseudo_labels:
   variants: [pl, mi]
   scores: mozart

@@ -50,7 +50,7 @@ class DenseCnnModel(Model, frozen=True, tag="dense-cnn"):
     """The paper's motif-note CNN. A training window is stretched by one of ``stretches``."""
 
     kernels: Count = 16
-    window_notes: Count = 128
+    window_notes: Count = 48
     motif_weight: Positive = 2
     stretches: Annotated[tuple[Positive, ...], Meta(min_length=1)] = (0.5, 1, 1, 2)
 

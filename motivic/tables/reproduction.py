@@ -19,6 +19,10 @@ _OUR_MODELS = {
         "The paper's CNN was never released. Ours is another network, with richer input that "
         "includes the skyline.",
     ),
+    "cnn-paper": (
+        "(as described)",
+        "cnn-paper is the network as the paper describes it; the training settings are ours.",
+    ),
     "midibert": (
         "(ours compact)",
         "Our MidiBERT is the compact model, not the paper's 111M-parameter one.",
@@ -46,15 +50,19 @@ def reproduction_tables(reproduction: Reproduction) -> list[RenderableType]:
     ]
     table = plain_table([*map(str.capitalize, labels), "", *reproduction.columns], rows)
     notes = [text for source, text in _SOURCES.items() if any(r.source == source for r in results)]
-    models = {result.row["filter"].partition("-")[0] for result in results}
+    models = {_model(result.row["filter"]) for result in results}
     notes += [note for model, (_, note) in _OUR_MODELS.items() if model in models]
     notes += [_SPREAD] * any("±" in cell for row in rows for cell in row)
     return [reproduction.title, "", table, *([""] if notes else []), *notes]
 
 
+def _model(note_filter: str) -> str:
+    return note_filter.removesuffix("-pl").removesuffix("-mi")
+
+
 def _label(result: RowResult, key: str) -> str:
     label = result.row[key]
-    model = label.partition("-")[0]
+    model = _model(label)
     return f"{label}\n{_OUR_MODELS[model][0]}" if model in _OUR_MODELS else label
 
 

@@ -19,6 +19,8 @@ TINY = {
         "max_position_embeddings": 16,
     },
 }
+# With the kinds of which no weights are shipped.
+EVERY_TINY = TINY | {"dense-cnn": {"kind": "dense-cnn", "kernels": 1}}
 
 
 def score_of(notes, ticks=4, metre=(4, 4)):

@@ -19,9 +19,7 @@ from mnid.training.models import AnyModel
 from scoreio.errors import ParameterError
 from scoreio.patterns import Patterns
 from tests.mnid.pretend_gpu import PretendGpu, is_on_gpu, moved
-from tests.mnid.scores import TINY, random_score
-
-MODELS = TINY | {"dense-cnn": {"kind": "dense-cnn", "kernels": 1}}
+from tests.mnid.scores import EVERY_TINY, TINY, random_score
 
 
 def line_case(score, generator):
@@ -37,12 +35,12 @@ def case(kind, score, generator):
     if kind == "pre-training":
         network = MaskedMidiBert(msgspec.convert(TINY["midibert"], AnyModel), 0.2)
         return network, network.collate(network.examples(score), generator), None
-    network = build_network(msgspec.convert(MODELS[kind], AnyModel))
+    network = build_network(msgspec.convert(EVERY_TINY[kind], AnyModel))
     batch = network.collate(network.examples(score, score.pitch > 60, generator)[:2], generator)
     return network, batch, NetworkFilter([network])
 
 
-@pytest.mark.parametrize("kind", [*MODELS, "line", "pre-training"])
+@pytest.mark.parametrize("kind", [*EVERY_TINY, "line", "pre-training"])
 @torch.no_grad()
 def test_the_gpus_way_stays_on_the_device_and_gives_the_cpus_values(kind):
     score = random_score(500 if kind == "line" else 30)

@@ -13,7 +13,7 @@ from mnid.network import NetworkFilter, build_network
 from mnid.training.models import AnyModel
 from scoreio.build import make_score
 from scoreio.errors import ParameterError
-from tests.mnid.scores import TINY, random_score, score_of
+from tests.mnid.scores import EVERY_TINY, TINY, random_score, score_of
 
 AWKWARD = {
     "one note": lambda: score_of([(0, 1, 60)]),
@@ -24,10 +24,10 @@ AWKWARD = {
 }
 
 
-@pytest.mark.parametrize("kind", TINY)
+@pytest.mark.parametrize("kind", EVERY_TINY)
 @pytest.mark.parametrize("case", AWKWARD)
 def test_trains_on_and_labels_awkward_scores(kind, case):
-    network, score = build_network(msgspec.convert(TINY[kind], AnyModel)), AWKWARD[case]()
+    network, score = build_network(msgspec.convert(EVERY_TINY[kind], AnyModel)), AWKWARD[case]()
     generator = np.random.default_rng(0)
     batch = network.collate(network.examples(score, score.pitch > 60, generator), generator)
     assert network.loss(batch).isfinite()

@@ -52,7 +52,10 @@ class Reproduction(msgspec.Struct, frozen=True, kw_only=True):
 
 @dataclass(frozen=True)
 class Reproducer:
-    """Without a ``trainer``, rows whose weights are not shipped take their stored figures."""
+    """Without a ``trainer``, rows whose weights are not shipped take their stored figures.
+
+    Those that have none are left out.
+    """
 
     trainer: Trainer | None = None
     data_dir: Path | None = None
@@ -63,16 +66,18 @@ class Reproducer:
     def reproduce(self, name: str, only: Sequence[str] = ()) -> Reproduction:
         """Table ``name``, or those of its rows that have every label in ``only``."""
         table, name = published_table(name), name.lower()
-        rows = [row for row in table.rows if set(only) <= set(row.labels.values())]
+        rows = [row for row in table.rows if set(only) <= row.tags]
         if not rows:
-            labels = sorted({label for row in table.rows for label in row.labels.values()} - {""})
+            labels = sorted({label for row in table.rows for label in row.tags})
             raise ParameterError(f"no row has {' and '.join(only)}; rows have {', '.join(labels)}")
-        results = [
+        found = (
             _stored(name, row)
             if row.filter in NOT_SHIPPED and not self.trainer
             else self._measured(table, row)
             for row in rows
-        ]
+        )
+        if not (results := [result for result in found if result]):
+            raise ParameterError("these rows have neither weights nor stored figures; add --train")
         return Reproduction(table=name, title=table.title, columns=table.columns, results=results)
 
     def _measured(self, table: Table, row: Row) -> RowResult:
@@ -119,8 +124,10 @@ def _figure(run: Run, name: str) -> float:
     return attrgetter(name if name.startswith(("notes.", "patterns")) else f"metrics.{name}")(run)
 
 
-def _stored(table: str, row: Row) -> RowResult:
-    text = (shipped("checkpoints") / "scores" / f"table{table}.json").read_bytes()
-    results = msgspec.json.decode(text, type=Reproduction).results
-    found = next(result for result in results if result.row == row.labels)
-    return msgspec.structs.replace(found, source="stored")
+def _stored(table: str, row: Row) -> RowResult | None:
+    """A table's figures may lie in several files, so that its models can be trained apart."""
+    for path in sorted((shipped("checkpoints") / "scores").glob(f"table{table}*.json")):
+        for result in msgspec.json.decode(path.read_bytes(), type=Reproduction).results:
+            if result.row == row.labels:
+                return msgspec.structs.replace(result, source="stored")
+    return None

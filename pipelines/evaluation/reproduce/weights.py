@@ -5,12 +5,15 @@ from pathlib import Path
 
 SHIPPED = {"cnn-mi": "cnn", "midibert-mi": "midibert"}
 
-# Each is trained by the config named before the hyphen, into the folder of this name.
+# The config that trains each, and the folder of its run in which it then lies.
 NOT_SHIPPED = {
-    "cnn": "supervised",
-    "cnn-pl": "pl",
-    "midibert": "supervised",
-    "midibert-pl": "pl",
+    "cnn": ("cnn", "supervised"),
+    "cnn-pl": ("cnn", "pl"),
+    "cnn-paper": ("cnn-paper", "supervised"),
+    "cnn-paper-pl": ("cnn-paper", "pl"),
+    "cnn-paper-mi": ("cnn-paper", "mi"),
+    "midibert": ("midibert", "supervised"),
+    "midibert-pl": ("midibert", "pl"),
 }
 
 
@@ -26,12 +29,12 @@ class Trainer:
         """The folder of a filter's five folds. Whatever it lacks is trained first."""
         from pipelines.training.config import load_procedure
 
-        config, variant = name.partition("-")[0], NOT_SHIPPED[name]
+        config, variant = NOT_SHIPPED[name]
         overrides: dict[str, object] = {"out": self.runs / config, "data_dir": self.data_dir}
         overrides["hardware.accelerator"] = self.device.partition(":")[0]
-        if variant == "pl":
-            overrides["pseudo_labels.variants"] = ["pl"]
-        else:
+        if variant == "supervised":
             overrides["pseudo_labels"] = None
+        else:
+            overrides["pseudo_labels.variants"] = [variant]
         load_procedure(config, overrides).run(None)
         return self.runs / config / variant

@@ -6,9 +6,10 @@ import pytest
 
 from mnid.resources import shipped
 from pipelines.evaluation.reproduce.published import published_table
-from pipelines.evaluation.reproduce.results import Reproducer
+from pipelines.evaluation.reproduce.results import Reproducer, Reproduction, RowResult
 from pipelines.evaluation.reproduce.weights import NOT_SHIPPED, Trainer
 from pipelines.training import config
+from pipelines.training.note_filter import NoteFilterProcedure
 from tests.motivic.command_line import output_of, refusal_of
 
 
@@ -20,8 +21,9 @@ def reproduced(shared, table, only, *options):
 @pytest.mark.parametrize("name", ["2", "4", "5"])
 def test_every_row_without_weights_has_stored_figures_that_say_so(name):
     table = published_table(name)
-    results = [x for only in NOT_SHIPPED for x in Reproducer().reproduce(name, [only]).results]
-    assert len(results) == sum(row.filter in NOT_SHIPPED for row in table.rows) == 8
+    trained = [each for each in NOT_SHIPPED if not each.startswith("cnn-paper")]
+    results = [x for only in trained for x in Reproducer().reproduce(name, [only]).results]
+    assert len(results) == sum(row.filter in trained for row in table.rows) == 8
     for result in results:
         assert (result.source, list(result.ours)) == ("stored", table.figures)
         assert len(result.folds) == (5 if result.row["dataset"] == "bps-motif" else 0)
@@ -38,6 +40,31 @@ def test_the_table_marks_stored_rows_and_the_compact_model():
     assert "compact" in text
     assert "--train" in text
     assert "another network" in output_of("reproduce", 2, "--only", "cnn")
+
+
+def test_the_dense_cnn_is_shown_once_it_has_figures(tmp_path, monkeypatch):
+    monkeypatch.setattr("pipelines.evaluation.reproduce.results.shipped", lambda _: tmp_path)
+    assert "--train" in refusal_of("reproduce", 2, "--only", "dense")
+
+    table = published_table("2")
+    rows = [row for row in table.rows if {"dense", "bps-motif"} <= row.tags]
+    assert [row.published[-1] for row in rows] == [0.652, 0.629, 0.660]
+    figures = dict.fromkeys(table.figures, 0.123)
+    result = RowResult(rows[2].labels, "trained", figures, [], figures)
+    (tmp_path / "scores").mkdir()
+    stored = Reproduction(table="2", title="", columns={}, results=[result])
+    (tmp_path / "scores/table2-dense.json").write_bytes(msgspec.json.encode(stored))
+    text = output_of("reproduce", 2, "--only", "dense")
+    assert all(words in text for words in ("cnn-paper-mi", "0.123", "as the paper describes"))
+    assert not any(words in text for words in ("cnn-paper-pl", "another network"))
+
+
+@pytest.mark.parametrize(("name", "variant"), [("cnn-paper-pl", "pl"), ("cnn-paper-mi", "mi")])
+def test_a_student_of_the_dense_cnn_is_trained_by_its_config(name, variant, tmp_path, monkeypatch):
+    runs = []
+    monkeypatch.setattr(NoteFilterProcedure, "run", lambda procedure, *_: runs.append(procedure))
+    assert Trainer(tmp_path).weights(name) == tmp_path / "cnn-paper" / variant
+    assert [(x.model.kind(), x.pseudo_labels.variants) for x in runs] == [("dense-cnn", (variant,))]
 
 
 def test_the_skyline_row_agrees_with_the_paper(shared):
