@@ -21,6 +21,8 @@ MAX_STATES = 30_000_000
 
 # The least that a match needs if it is not sure, and the occurrences that a shortlist may lack.
 _LEAST_BELIEF, _UNSEEN = 0.2, 1
+# Below this, analysts almost never mark even a strict copy of a plain figure.
+_CHANCE = 0.1
 
 # The scorers were fitted on scores that hold their query. Elsewhere, belief falls with the cost
 # for each note of the nearest path, on this scale.
@@ -59,7 +61,8 @@ def find_matches(
     least = best_cut(belief[~found.is_itself[shortlist.chosen]])
     # Above the default tolerance the cut falls in step, to 0.
     least *= min((1 - tolerance) / (1 - DEFAULT_TOLERANCE), 1)
-    is_listed = shortlist.is_sure | (belief >= least)
+    is_chance = (found.may_be_chance & ~found.is_itself)[shortlist.chosen] & (belief < _CHANCE)
+    is_listed = (shortlist.is_sure & ~is_chance) | (belief >= least)
     return ranked(found, shortlist.chosen[is_listed], tolerance)
 
 

@@ -5,10 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
+from rpd.melody.closeness import EXACT
 from rpd.search.comparison import Comparison
 from rpd.search.paths import OTHER_VOICE
 from rpd.search.texture import LONGEST_GAP, SAME_TIME, is_multiple
-from scoreio.arrays import Features
+from scoreio.arrays import Features, Mask
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,14 @@ class Candidates(Comparison):
     def differences(self) -> Features:
         """For each path, features of which more always means less like the query."""
         return self._in_notes() | self._in_setting() | self._in_texture()
+
+    @cached_property
+    def may_be_chance(self) -> Mask:
+        """Copies of a plain passage of this score that any of its scales or chords may throw up."""
+        query, size = self.query, len(self.query.rows)
+        is_plain = self._is_own and query.timed and not query.is_distinctive
+        is_slight = ((self.grade < EXACT) | (size < 4)) & ~self.paths.is_rescaled
+        return is_plain & is_slight & (self.differences["place in bar"] | (size < 3))
 
     def _traits(self) -> Features:
         """How easily the query is matched by chance in this score."""

@@ -53,4 +53,4 @@ def test_the_shipped_weights_retrieve_held_out_motifs(shared):
     pieces = load_dataset("bps-motif", shared / "data")
     f1 = [row[2] for piece in pieces for row in retrievals(piece, SEARCHES["default"])]
     assert len(f1) == 263
-    assert np.mean(f1) >= 0.67
+    assert np.mean(f1) >= 0.68

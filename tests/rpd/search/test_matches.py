@@ -10,6 +10,7 @@ from rpd.search import Query, Texture, matches
 from rpd.search.typed import parse_query
 from scoreio.build import make_score
 from scoreio.errors import LimitError, ParameterError
+from scoreio.estimators.metre import bars_from_signatures
 from tests.rpd.scores import random_score
 
 MOTIF = [(0, 3, 0), (3, 1, 4), (4, 2, 3), (6, 1, 1), (7, 1, 2), (8, 4, -2), (12, 2, 0), (14, 2, -1)]
@@ -293,3 +294,26 @@ def test_each_fold_has_weights_of_its_own():
     )
     with pytest.raises(ParameterError, match="from 0 to 4"):
         shipped_scorers(5)
+
+
+def test_an_unlikely_copy_of_a_plain_passage_is_left_out_only_off_its_beat(monkeypatch):
+    monkeypatch.setattr(matches, "_belief", lambda shortlist, _: 0 * shortlist.logit + 0.05)
+    figure, scale = (
+        [60, 62, 64, 65],
+        [50, 52, 53, 55, 57, 59, 60, 62, 64, 65, 67, 69, 71, 72, 74, 76],
+    )
+    pitch = np.array([*figure, *figure, *scale])
+    onset = np.array([*range(4), *range(16, 20), *range(32, 48)])
+    bars = bars_from_signatures([(0, 4, 4)], onset, 0 * onset + 1, 4)
+    texture = Texture(make_score(onset, 0 * onset + 1, pitch, 4, bars=bars))
+
+    def starts(query, *arguments):
+        return {
+            onset[x.rows[0]] for x in find_matches(texture, query, *arguments) if x.closeness > 0.97
+        }
+
+    passage = Query(texture.score, np.arange(4))
+    # At 38 are its very notes, and at 42 they are a fifth higher.
+    assert starts(passage) == {0, 16, 38}
+    assert starts(passage, 1) >= {0, 16, 38, 42}
+    assert starts(parse_query("C4:1/4 D4 E4 F4")) >= {0, 16, 38, 42}
