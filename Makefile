@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test lint benchmark
+.PHONY: demo test lint benchmark gpu-check
 
 demo: $(VENV)/.installed
 	$(BIN)/motivic discover examples/example.musicxml
@@ -20,6 +20,9 @@ lint: $(VENV)/.installed-dev
 
 benchmark: $(VENV)/.installed-dev
 	$(BIN)/python -m benchmarks.commands
+
+gpu-check: $(VENV)/.installed-dev
+	$(BIN)/python -m benchmarks.gpu
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
