@@ -95,6 +95,7 @@ def fit(
     progress = Progress(console=console, transient=True)
     first = _Epoch(examples, collate, settings)
     module = _Module(network.train(), first, validate, state, progress)
+    _keep_freed_memory()
     with progress if console.is_terminal else nullcontext():
         _run(trainer, module, _resumable(state))
     if settings.keep == "best" and module.best:
@@ -140,6 +141,15 @@ class _WholeFiles(TorchCheckpointIO):
         buffer = io.BytesIO()
         torch.save(checkpoint, buffer)
         write_whole(path, buffer.getvalue())
+
+
+def _keep_freed_memory() -> None:
+    """Free one large block, which is never touched, so that glibc keeps smaller ones for reuse.
+
+    It would hand each step's tensors back to the system, and fault their pages in again. Its
+    thresholds for that follow the largest block yet freed, up to 32 MiB (see mallopt(3)).
+    """
+    np.empty(31 << 20, np.uint8)
 
 
 def _lacks_bf16(hardware: Hardware) -> bool:
