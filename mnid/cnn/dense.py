@@ -54,7 +54,7 @@ class DenseCnn(TiedLayers):
         pixels, note, pixel = _sounding(Roll(start, length, pitch))
         # Every note counts alike, however long it is.
         weight = np.where(labels, self.model.motif_weight, 1) / np.bincount(note) / len(labels)
-        targets = np.float32([labels[note], weight[note]])
+        targets = np.array([labels[note], weight[note]], np.float32)
         return [torch.from_numpy(array) for array in (pixels, pixel, targets)]
 
     def loss(self, batch: list[Tensor]) -> Tensor:

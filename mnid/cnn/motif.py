@@ -5,6 +5,7 @@ and the empty pixels cost nothing.
 """
 
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,7 @@ _LENGTH_CHANNEL, _PITCH_CHANNEL = 0, 1
 _PITCH_NOISE_OCTAVES = 0.3
 WINDOW_NOTES = 192
 _TARGETS_AT_ONCE = 1024
+_RISES = 2 * PITCHES - 1
 
 
 class Onsets(NamedTuple):
@@ -71,20 +73,29 @@ def _channels(score: Score, roll: Roll) -> Floats:
 
 def neighbours(onsets: Onsets, column_width: int, device: torch.device) -> Iterator[list[Tensor]]:
     """Target pixels, source pixels and kernel taps, for some of the targets at a time."""
-    column, pitch = (torch.from_numpy(each).to(device) for each in onsets[:2])
+    arrays = onsets.column, onsets.column * _RISES + onsets.pitch, _taps(column_width)
+    column, place, taps = (torch.from_numpy(each).to(device) for each in arrays)
     reach, count = COLUMN_REACH * column_width, at_once(_TARGETS_AT_ONCE, device)
+    origin = place - len(taps) // 2
     for start in range(0, len(column), count):
         first = torch.searchsorted(column, column[start : start + count] - reach)
         end = torch.searchsorted(column, column[start : start + count] + reach, side="right")
         target = torch.repeat_interleave(end - first)
         skipped = (end - (end - first).cumsum(0)).index_select(0, target)
         source, target = torch.arange(len(target), device=device) + skipped, target + start
-        rise = pitch.index_select(0, source) - pitch.index_select(0, target)
-        near = (rise.abs() <= PITCH_REACH).nonzero()[:, 0]
-        target, source, rise = (each.index_select(0, near) for each in (target, source, rise))
-        step = column.index_select(0, source) - column.index_select(0, target)
-        step = step.sign() * -(-step.abs() // column_width)
-        yield [target, source, (rise + PITCH_REACH) * KERNEL[1] + step + COLUMN_REACH]
+        tap = taps.index_select(0, place.index_select(0, source) - origin.index_select(0, target))
+        near = (tap >= 0).nonzero()[:, 0]
+        yield [each.index_select(0, near) for each in (target, source, tap)]
+
+
+@cache
+def _taps(column_width: int) -> Ints:
+    """The kernel's tap for each step in time and rise in pitch, or -1. No move is in the middle."""
+    reach = COLUMN_REACH * column_width
+    step, rise = np.ogrid[-reach : reach + 1, 1 - PITCHES : PITCHES]
+    step = np.sign(step) * -(-np.abs(step) // column_width)
+    tap = (rise + PITCH_REACH) * KERNEL[1] + step + COLUMN_REACH
+    return np.where(np.abs(rise) <= PITCH_REACH, tap, -1).ravel()
 
 
 class MaskedConvolution(nn.Module):

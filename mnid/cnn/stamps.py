@@ -17,7 +17,7 @@ from scoreio.jit import inner, kernel
 
 # Sums may be reordered and products fused, without which these loops would not be vectorised.
 _vectorised: Any = numba.njit(fastmath={"reassoc", "contract"}, _nrt=False)  # type: ignore[call-overload]
-_ONE, _TWO, _THREE = np.float32([1, 2, 3])
+_ONE, _TWO, _THREE = np.float32(1), np.float32(2), np.float32(3)
 
 
 def stamped_logits(kernels: Tensor, pitch: Tensor, column: Tensor) -> Tensor:
@@ -47,13 +47,14 @@ class _Stamping(torch.autograd.Function):
         hidden = torch.empty(len(times), PITCHES * channels, dtype=torch.float32)
         _encode(rows, pixels, near, hidden.numpy())
         ctx.arrays, ctx.shape = (rows, pixels, near, hidden.sigmoid_().numpy()), stamp.shape
-        return torch.from_numpy(_decode(*ctx.arrays, _zeros(hidden.shape[1])))
+        logits = _decode(rows, pixels, near, hidden.numpy(), _zeros(hidden.shape[1]))
+        return torch.from_numpy(logits)
 
     @staticmethod
     def backward(ctx: Any, slopes: Tensor) -> tuple[Tensor, None, None]:
-        stamp, _, _, hidden = ctx.arrays
+        stamp, pixels, near, hidden = ctx.arrays
         gradient, columns = _zeros(*stamp.shape), _zeros(2, hidden.shape[1])
-        _add_gradient(*ctx.arrays, slopes.contiguous().numpy(), gradient, columns)
+        _add_gradient(stamp, pixels, near, hidden, slopes.contiguous().numpy(), gradient, columns)
         return torch.from_numpy(gradient).view(ctx.shape), None, None
 
 
