@@ -1,6 +1,6 @@
 """The weights behind the trained filters of the tables."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 SHIPPED = {"cnn-mi": "cnn", "midibert-mi": "midibert"}
@@ -24,6 +24,7 @@ class Trainer:
     runs: Path
     data_dir: Path | None = None
     device: str = "cpu"
+    _finished: set[str] = field(default_factory=set, init=False)
 
     def weights(self, name: str) -> Path:
         """The folder of a filter's five folds. Whatever it lacks is trained first."""
@@ -36,5 +37,7 @@ class Trainer:
             overrides["pseudo_labels"] = None
         else:
             overrides["pseudo_labels.variants"] = [variant]
-        load_procedure(config, overrides).run(None)
+        if name not in self._finished:  # Even a finished run labels the Mozart sonatas again.
+            load_procedure(config, overrides).run(None)
+            self._finished.add(name)
         return self.runs / config / variant
