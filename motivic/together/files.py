@@ -4,15 +4,12 @@ import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from motivic import output
+from motivic.together.motifs import SharedMotifs
 from scoreio.errors import OutputError
 from scoreio.files import spreadsheet_text
 from scoreio.results.result_csv import HEADER
-
-if TYPE_CHECKING:
-    from motivic.together.result import SharedResult
 
 
 def check(paths: Sequence[Path], inputs: Iterable[Path], overwrite: bool) -> None:
@@ -26,18 +23,18 @@ def check(paths: Sequence[Path], inputs: Iterable[Path], overwrite: bool) -> Non
     output.check(paths, inputs, overwrite)
 
 
-def encode(result: "SharedResult", extension: str) -> Iterable[bytes]:
+def encode(result: SharedMotifs, extension: str) -> Iterable[bytes]:
     return _WRITERS[extension](result)
 
 
-def _json(result: "SharedResult") -> Iterator[bytes]:
+def _json(result: SharedMotifs) -> Iterator[bytes]:
     from scoreio.results.result_json.joint import write_joint_json
 
     described = [[(x.relation, x.closeness) for x in motif.occurrences] for motif in result]
     return write_joint_json(result.analysis, described)
 
 
-def _csv(result: "SharedResult") -> Iterator[bytes]:
+def _csv(result: SharedMotifs) -> Iterator[bytes]:
     """A row for each note, as for one score. Occurrences are numbered through all the pieces."""
     text = io.StringIO()
     writer = csv.DictWriter(text, [*HEADER.split(","), "piece"], lineterminator="\n")
@@ -56,7 +53,7 @@ def _csv(result: "SharedResult") -> Iterator[bytes]:
     yield text.getvalue().encode(errors="replace")
 
 
-def _html(result: "SharedResult") -> Iterator[bytes]:
+def _html(result: SharedMotifs) -> Iterator[bytes]:
     from motivic.together.page import shared_page
 
     yield shared_page(result)

@@ -5,7 +5,7 @@ import gzip
 import warnings
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from markupsafe import Markup
 
@@ -15,10 +15,8 @@ from motivic.report.systems import Systems
 from motivic.report.templates import fill
 from motivic.report.view import PALETTE, make_view
 from motivic.together import table
+from motivic.together.motifs import SharedMotif, SharedMotifs, SharedOccurrence
 from scoreio.notation.engraver import EngravingError
-
-if TYPE_CHECKING:
-    from motivic.together.result import SharedMotif, SharedOccurrence, SharedResult
 
 MOST_EXCERPTS = 1_200
 MOST_EXCERPTS_OF_A_PIECE = 4  # for each motif
@@ -36,11 +34,11 @@ parent.postMessage("ready", "*");
 class Example(NamedTuple):
     """Occurrences of one piece that look the same, by their index there. The first is drawn."""
 
-    occurrence: "SharedOccurrence"
+    occurrence: SharedOccurrence
     indices: list[int]
 
 
-def shared_page(result: "SharedResult") -> bytes:
+def shared_page(result: SharedMotifs) -> bytes:
     colours = {motif: PALETTE[(motif.rank - 1) % len(PALETTE)] for motif in result}
     examples = {
         (motif, piece): _examples(motif, own)
@@ -77,7 +75,7 @@ def shared_page(result: "SharedResult") -> bytes:
     )
 
 
-def _examples(motif: "SharedMotif", own: Sequence["SharedOccurrence"]) -> list[Example]:
+def _examples(motif: SharedMotif, own: Sequence[SharedOccurrence]) -> list[Example]:
     """The prototype, and then the closest first."""
     alike: dict[tuple[tuple[int, float], ...], Example] = {}
     for at, each in sorted(
@@ -88,14 +86,14 @@ def _examples(motif: "SharedMotif", own: Sequence["SharedOccurrence"]) -> list[E
     return list(alike.values())
 
 
-def _titles(result: "SharedResult") -> dict[str, str]:
+def _titles(result: SharedMotifs) -> dict[str, str]:
     """Those that tell a piece from the others."""
     counts = Counter(score.title for score in result.scores.values())
     titles = {piece: score.title for piece, score in result.scores.items()}
     return {piece: x for piece, x in titles.items() if x not in ("", piece) and counts[x] == 1}
 
 
-def _reports(result: "SharedResult") -> dict[str, str]:
+def _reports(result: SharedMotifs) -> dict[str, str]:
     """Each score's own page, packed. If not all fit, those with the surest motifs go first."""
     worth = Counter[str]()
     for motif in result:

@@ -3,26 +3,26 @@
 from typing import TYPE_CHECKING
 
 from motivic.tables.terminal import counted, plain_table, printable
+from motivic.together.motifs import SharedMotif, SharedMotifs
 from rpd.together.choice import SURE
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
-    from motivic.together.result import SharedMotif, SharedResult
 
 LISTED_PIECES = 12
 LISTED_PLACES = 6
 LISTED_FORMS = 4
 
 
-def headline(result: "SharedResult") -> str:
+def headline(result: SharedMotifs) -> str:
     """Such as "3 motifs shared among 8 scores (7,400 notes)"."""
     notes = counted(sum(map(len, result.scores.values())), "note")
     found = counted(len(result), "motif") if len(result) else "no motifs"
     return f"{found} shared among {len(result.scores):,} scores ({notes})"
 
 
-def remarks(result: "SharedResult") -> list[str]:
+def remarks(result: SharedMotifs) -> list[str]:
     if not len(result):
         is_all = result.settings.get("top") or "tolerance" in result.settings
         return [] if is_all else ["For the nearest likenesses, which may be chance, give --top N."]
@@ -32,7 +32,7 @@ def remarks(result: "SharedResult") -> list[str]:
     return []
 
 
-def shared_table(result: "SharedResult") -> "RenderableType":
+def shared_table(result: SharedMotifs) -> "RenderableType":
     from rich.console import Group
 
     headings = "Rank", "Notes", "Pieces", "Count", "Confidence", "Forms", "Where (bar:beat)"
@@ -44,7 +44,7 @@ def shared_table(result: "SharedResult") -> "RenderableType":
     )
 
 
-def _row(motif: "SharedMotif") -> list[str]:
+def _row(motif: SharedMotif) -> list[str]:
     forms = [f"{count:,} {form}" for form, count in motif.forms.items()]
     if others := sum([*motif.forms.values()][LISTED_FORMS:]):
         forms[LISTED_FORMS:] = [f"{others:,} more"]
