@@ -126,7 +126,7 @@ def _metre_index(numerator: int, denominator: int) -> int:
     return alike[0] if len(alike) else -1
 
 
-class _Trainable(torch.nn.Module):
+class _TrainableEstimator(torch.nn.Module):
     def __init__(self, inputs: int, classes: int) -> None:
         super().__init__()
         weights = {
@@ -164,7 +164,7 @@ def fit_estimator(
         return table[rows.flatten()].float(), wanted.flatten()
 
     torch.manual_seed(SETTINGS.seed)
-    network = _Trainable(len(inputs), classes)
+    network = _TrainableEstimator(len(inputs), classes)
     starts = torch.randint(len(labels) - CROP_LENGTH, (crops,)).tolist()
     settings = msgspec.structs.replace(SETTINGS, weight_decay=weight_decay)
     with TemporaryDirectory() as run_dir:

@@ -17,7 +17,7 @@ from scoreio.networks.scorer import Scorer, forward
 ROWS_PER_BLOCK = 256
 
 
-class _Trainable(nn.Module):
+class _TrainableScorer(nn.Module):
     def __init__(self, inputs: int, width: int, outputs: int, noise: float) -> None:
         super().__init__()
         self.noise, self.weights = noise, nn.ParameterDict()
@@ -73,7 +73,7 @@ def fit_scorer(
         return tuple(each.index_select(0, rows) for each in tensors)
 
     torch.manual_seed(settings.seed)
-    network = _Trainable(len(inputs), width, targets.shape[1], noise)
+    network = _TrainableScorer(len(inputs), width, targets.shape[1], noise)
     if start:
         network.weights.load_state_dict({x: torch.tensor(old[x]) for x in network.weights})
     blocks = torch.randperm(len(table)).split(ROWS_PER_BLOCK)

@@ -30,11 +30,11 @@ Tune = Ints
 
 def load_planted(data_dir: Path | None = None) -> list[Piece]:
     """Points of imitation, melodies with and without accompaniment, and figuration preludes."""
-    return [_Composer(np.random.default_rng(seed)).piece(seed) for seed in range(PIECES)]
+    return [_MotifPlanter(np.random.default_rng(seed)).piece(seed) for seed in range(PIECES)]
 
 
 @dataclass
-class _Composer:
+class _MotifPlanter:
     rng: np.random.Generator
     notes: list[Ints] = field(default_factory=list)
     statements: dict[int, list[Ints]] = field(default_factory=dict)

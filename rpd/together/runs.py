@@ -28,14 +28,14 @@ _PAIRED, _NEARBY_BARS = 8, 2
 _NO_COINCIDENCE = 10  # bits
 
 
-class Run(NamedTuple):
+class SharedRun(NamedTuple):
     """Its ``occurrences``, and the ``evidence`` in bits that they are no coincidence."""
 
     occurrences: Passages
     evidence: float
 
 
-def shared_runs(joined: Joined, surprise: Surprise, least: float) -> list[Run]:
+def shared_runs(joined: Joined, surprise: Surprise, least: float) -> list[SharedRun]:
     """Those with the ``least`` evidence or more, best first. No two have a note in common."""
     lines = surprise.lines
     piece, start = joined.piece[lines.row], np.arange(len(lines))
@@ -74,7 +74,9 @@ def shared_runs(joined: Joined, surprise: Surprise, least: float) -> list[Run]:
         occurrences = Passages(lines, first, first + moves)
         if not is_taken[rows := lines.row[occurrences.places()]].any():
             is_taken[rows] = True
-            runs.append(Run(occurrences[occurrences.best_apart(np.ones(len(first)))], evidence))
+            runs.append(
+                SharedRun(occurrences[occurrences.best_apart(np.ones(len(first)))], evidence)
+            )
     return _one_for_each_return(runs)
 
 
@@ -94,9 +96,9 @@ def with_variants(found: Passages, surprise: Surprise) -> tuple[Passages, int]:
     return tried[chosen], int(value[chosen].argmax())
 
 
-def _one_for_each_return(runs: list[Run]) -> list[Run]:
+def _one_for_each_return(runs: list[SharedRun]) -> list[SharedRun]:
     """A passage that returns whole has runs in every voice. Its first high one stands for them."""
-    groups: list[list[Run]] = []
+    groups: list[list[SharedRun]] = []
     group_at: dict[tuple[int, int], int] = {}
     for run in sorted(runs, key=lambda run: run.occurrences.lines.onset[run.occurrences.first[0]]):
         some = run.occurrences[np.arange(min(len(run.occurrences), _PAIRED))]
@@ -111,13 +113,13 @@ def _one_for_each_return(runs: list[Run]) -> list[Run]:
     return sorted(map(_leader, groups), key=lambda run: -run.evidence)
 
 
-def _leader(group: list[Run]) -> Run:
+def _leader(group: list[SharedRun]) -> SharedRun:
     evidence = max(run.evidence for run in group)
     sure = [run for run in group if run.evidence >= min(evidence, _NO_COINCIDENCE)]
-    return Run(max(sure, key=_prominence).occurrences, evidence)
+    return SharedRun(max(sure, key=_prominence).occurrences, evidence)
 
 
-def _prominence(run: Run) -> float:
+def _prominence(run: SharedRun) -> float:
     """In semitones: its height, less two for each bar that it comes later."""
     first = run.occurrences[[0]]
     return float(first.lines.pitch[first.places()].mean() - 2 * first.time[0])

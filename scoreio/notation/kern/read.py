@@ -83,7 +83,7 @@ def read_kern(path: Path) -> Sheet:
         raise InputError("the file is empty")
     lines = text.rstrip(f"{string.whitespace}\x1a").replace("\r\n", "\n").replace("\r", "\n")
     check_limit(lines.count("\n") + 1, MAX_KERN_LINES, "lines")
-    reader = _Reader()
+    reader = _KernReader()
     references: dict[str, str] = {}
     engraved = []
     for number, line in enumerate(lines.split("\n"), 1):
@@ -105,7 +105,7 @@ def read_kern(path: Path) -> Sheet:
     return reader.sheet(title, notation)
 
 
-class _Reader:
+class _KernReader:
     def __init__(self) -> None:
         self._spines: list[_Spine] = []
         self._tracks: list[_Track] = []

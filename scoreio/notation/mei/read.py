@@ -32,7 +32,7 @@ def read_mei(root: Element) -> Sheet:
             if has_parts
             else "it has no measures; mensural and neume notation are not read"
         )
-    reader = _Reader(music)
+    reader = _MeiReader(music)
     order = [index for score in scores for index in reader.read(score)]
     _give_notes(music, reader.bars, Spans(reader.bars, reader.staves))
     header = "meiHead/fileDesc/titleStmt/"
@@ -48,7 +48,7 @@ def read_mei(root: Element) -> Sheet:
     )
 
 
-class _Reader:
+class _MeiReader:
     def __init__(self, music: Element) -> None:
         self.staves = Staves()
         self.measures: list[Measure] = []
