@@ -63,19 +63,23 @@ def time_searches(folder: Path, copies: int, scratch: Path) -> None:
     print(f"L = {loop_seconds():.2f} s\n")
     columns = [_timings(folder)]
     if copies:
-        for path in scores_in(folder):
-            score, name = motivic.load(path), path.relative_to(folder).with_name(stem_of(path))
-            for shift in np.arange(copies) - copies // 2:
-                steps = steps_of(np.array([shift]))
-                moved = replace(score, pitch=score.pitch + shift, morphetic=score.morphetic + steps)
-                (copy := scratch / str(shift) / f"{name}.csv").parent.mkdir(
-                    parents=True, exist_ok=True
-                )
-                copy.write_text(write_note_csv(moved))
+        write_copies(folder, copies, scratch)
         columns.append(_timings(scratch))
     print_header("Wall-clock / CPU", "The folder", *[f"{copies} copies"] * bool(copies))
     for row in zip(("Index, `--jobs 2`", "Its size, MB", *TIMED), *columns, strict=True):
         print_row(*row)
+
+
+def write_copies(folder: Path, copies: int, scratch: Path) -> None:
+    """As note tables, each a semitone above the last."""
+    for path in scores_in(folder):
+        score, name = motivic.load(path), path.relative_to(folder).with_name(stem_of(path))
+        for shift in np.arange(copies) - copies // 2:
+            steps = steps_of(np.array([shift]))
+            moved = replace(score, pitch=score.pitch + shift, morphetic=score.morphetic + steps)
+            copy = scratch / str(shift) / f"{name}.csv"
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            copy.write_text(write_note_csv(moved))
 
 
 def _timings(folder: Path) -> list[Cost | int]:

@@ -67,7 +67,7 @@ Exhaustive = Annotated[
     bool,
     Option(
         "--exhaustive",
-        help="Seek the best variants in every score, not just the likeliest. Slower.",
+        help="Try every place in every score, to check the index. Much slower.",
         rich_help_panel=_PANEL,
     ),
 ]

@@ -84,9 +84,7 @@ class RankedMatches:
 
     @property
     def coverage(self) -> list[Coverage]:
-        """For each query: the scores ``searched``, whether the list ``is_complete``, and how many
-        strict matches ``chance`` would give.
-        """
+        """For each query: the scores ``searched``, and the strict matches due to ``chance``."""
         return self._findings.coverage
 
     def __len__(self) -> int:

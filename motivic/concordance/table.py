@@ -27,20 +27,14 @@ def headline(concordance: RankedMatches) -> str:
 
 
 def remarks(concordance: RankedMatches) -> list[str]:
-    """What chance would give, and what may be missing."""
-    lines = []
-    for name, (searched, is_complete, chance) in zip(
-        concordance.queries, concordance.coverage, strict=True
-    ):
-        said = []
-        if chance is not None:
-            said.append(f"Chance would give {_strict_matches(chance)} in so many notes.")
-        if not is_complete:
-            said.append(
-                f"Variants come from the {searched:,} likeliest scores; --exhaustive tries all."
-            )
-        prefix = f"{printable(name)}: " * (len(concordance.queries) > 1)
-        lines += [prefix + " ".join(said)] * bool(said)
+    """What chance would give."""
+    is_several = len(concordance.queries) > 1
+    lines = [
+        f"{printable(name)}: " * is_several
+        + f"Chance would give {_strict_matches(chance)} in so many notes."
+        for name, (_, chance) in zip(concordance.queries, concordance.coverage, strict=True)
+        if chance is not None
+    ]
     if any(isinstance(query, Outline) for query, _ in concordance._findings.finder.queries):
         lines.append(
             "For an outline, closeness and form are relative to the first place in a score."

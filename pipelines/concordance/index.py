@@ -16,6 +16,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
 from platformdirs import user_cache_path
 
 from pipelines.concordance.record import Recorded, make_record, maker, unpacked
@@ -24,7 +25,8 @@ from pipelines.execution.workers import Workers
 from pipelines.execution.written import digest_of
 from pipelines.inputs import Reading
 from rpd.index.chance import Chance
-from rpd.index.sketch import Sketch
+from rpd.index.sketch import PLACE, Sketch
+from scoreio.arrays import Ints, offsets_of
 from scoreio.errors import OutputError
 from scoreio.score import Score
 
@@ -40,7 +42,7 @@ CREATE TABLE IF NOT EXISTS files (
     path BLOB, reading TEXT, stamp TEXT, key TEXT, error TEXT, bytes INT, day INT,
     PRIMARY KEY (path, reading));
 CREATE TABLE IF NOT EXISTS records (key TEXT PRIMARY KEY, error TEXT, bytes INT,
-    counts BLOB, notes BLOB, links BLOB, score BLOB);
+    counts BLOB, notes BLOB, links BLOB, places BLOB, score BLOB);
 """
 _WAIT_SECONDS = 60
 _BLOCK_BYTES = 2**20
@@ -78,17 +80,27 @@ class CorpusIndex:
 
     def sketches(self) -> Iterator[Sketch]:
         """Of all the scores in order, a few at a time."""
+        return (Sketch.joined(*block) for block in self._blocks("notes, links"))
+
+    def lines(self) -> Iterator[tuple[np.ndarray, Ints]]:
+        """The same for their places, with the offset of each score."""
+        for (block,) in self._blocks("places"):
+            offsets = offsets_of([len(each) // PLACE.itemsize for each in block])
+            yield np.frombuffer(b"".join(block), PLACE), offsets
+
+    def load(self, piece: int) -> tuple[Score, Sketch, np.ndarray]:
+        notes, links, places, score = self._read(piece, "notes, links, places, score")
+        sketch = Sketch.joined([notes], [links])
+        return unpacked(score, self.paths[piece]), sketch, np.frombuffer(places, PLACE)
+
+    def _blocks(self, columns: str) -> Iterator[list[Sequence[bytes]]]:
         block, size = [], 0
         for piece in range(len(self.paths)):
-            block.append(self._read(piece, "notes, links"))
+            block.append(self._read(piece, columns))
             size += len(block[-1][0])
             if size > _BLOCK_BYTES or piece == len(self.paths) - 1:
-                yield Sketch.joined(*zip(*block, strict=True))
+                yield [*zip(*block, strict=True)]
                 block, size = [], 0
-
-    def load(self, piece: int) -> tuple[Score, Sketch]:
-        notes, links, score = self._read(piece, "notes, links, score")
-        return unpacked(score, self.paths[piece]), Sketch.joined([notes], [links])
 
     def _read(self, piece: int, columns: str) -> list[bytes]:
         key = self._keys[self.paths[piece]]
@@ -144,7 +156,7 @@ class CorpusIndex:
                 shared = key, record.error, sum(map(len, blobs))
                 with self._database as database:
                     database.execute(
-                        "INSERT OR IGNORE INTO records VALUES (?, ?, ?, ?, ?, ?, ?)",
+                        "INSERT OR IGNORE INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                         (*shared, *blobs),
                     )
                     database.execute(

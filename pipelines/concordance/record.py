@@ -15,7 +15,8 @@ import safetensors.numpy
 from pipelines import version_of
 from pipelines.inputs import Reading
 from rpd.index.chance import counts_of
-from rpd.index.sketch import Sketch
+from rpd.index.sketch import Sketch, places_of
+from rpd.search import Texture
 from scoreio.bars import Bars
 from scoreio.errors import MotivicError
 from scoreio.score import Score, WrittenNotes
@@ -33,20 +34,21 @@ _FIELDS = "ticks_per_crotchet", "staff_names", "estimated", "title", "assumed", 
 
 
 class Record(NamedTuple):
-    """A file's `counts_of`, `Sketch` and notes; or why it cannot be read."""
+    """A file's `counts_of`, `Sketch`, `places_of` and notes; or why it cannot be read."""
 
     error: str = ""
     counts: bytes = b""
     notes: bytes = b""
     links: bytes = b""
+    places: bytes = b""
     score: bytes = b""
 
     @classmethod
     def of(cls, score: Score) -> Self:
-        sketch = Sketch.of(score)
-        arrays = counts_of(sketch), sketch.notes, sketch.links
-        counts, notes, links = (each.tobytes() for each in arrays)
-        return cls("", counts, notes, links, _packed(score))
+        sketch = Sketch.of(texture := Texture(score))
+        arrays = counts_of(sketch), sketch.notes, sketch.links, places_of(texture, sketch.notes)
+        counts, notes, links, places = (each.tobytes() for each in arrays)
+        return cls("", counts, notes, links, places, _packed(score))
 
 
 class Recorded(NamedTuple):

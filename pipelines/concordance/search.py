@@ -1,10 +1,11 @@
-"""Runs `find` on the scores that promise most, and ranks what it lists."""
+"""Searches the scores that could hold a match good enough for the list, and ranks the matches."""
 
 import heapq
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,21 +17,18 @@ from pipelines.execution.workers import Workers
 from pipelines.find import Finder
 from pipelines.inputs import Reading
 from rpd.index.chance import Chance
-from rpd.index.evidence import Weigher
-from rpd.index.loose_scan import lanes_of, scan_loosely
+from rpd.index.listing import Lister, Weighed
+from rpd.index.loose_scan import scan_loosely
 from rpd.index.sketch import Sketch
-from rpd.index.strict_scan import NO_COPY, scan_strictly, sought_of
-from rpd.melody.closeness import BEST_VARIED
-from rpd.search import DEFAULT_TOLERANCE, Query
+from rpd.index.strict_scan import NO_COPY, scan_strictly
+from rpd.search import Query, Texture
+from rpd.search.outline import Outline
 from rpd.search.passage import Passage
 from rpd.threads import map_in_threads
+from scoreio.arrays import Ints
 from scoreio.errors import MotivicError
 from scoreio.patterns import Exemplar
 from scoreio.score import Score
-
-# Variants are sought until so many notes have been searched for each hundred matches wanted.
-NOTES_SEARCHED = 250_000
-_NOTES_FOR_A_SCORE = 1000  # what it costs to search one at all
 
 
 class Rank(NamedTuple):
@@ -55,13 +53,12 @@ class Hit(NamedTuple):
 
 
 class Coverage(NamedTuple):
-    """How many scores were ``searched`` for a query, and whether no other could change the list.
+    """How many scores were ``searched`` for a query: no other could change the list.
 
     ``chance`` is the number of strict matches to expect, unless each score has its own query.
     """
 
     searched: int
-    is_complete: bool
     chance: float | None
 
 
@@ -83,7 +80,7 @@ def search_corpus(
     workers: Workers,
     exhaustive: bool = False,
 ) -> Findings:
-    """The ``finder.top`` best matches of each query. Without it, the search is ``exhaustive``."""
+    """The ``finder.top`` best matches of each query. An ``exhaustive`` search skips nothing."""
 
     def work(index: CorpusIndex) -> Findings:
         chance = index.chance()
@@ -93,7 +90,7 @@ def search_corpus(
             )
             for number, query in enumerate(finder.queries)
         ]
-        coverage = [each.run(exhaustive or finder.top is None) for each in searches]
+        coverage = [each.run(exhaustive) for each in searches]
         hits = heapq.merge(*(each.hits for each in searches), key=lambda hit: hit.chance)
         failures = dict.fromkeys(index.failures + [x for each in searches for x in each.failures])
         return Findings(finder, [*hits], coverage, index.paths, chance.notes, [*failures])
@@ -125,87 +122,102 @@ class _CorpusSearch:
     hits: list[Hit] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     searched: set[int] = field(default_factory=set)
-    spent: int = 0
 
     def run(self, exhaustive: bool) -> Coverage:
-        query, count, forms = self.finder.queries[0].query, len(self.index.paths), self.finder.forms
-        self.copies = np.zeros(count, np.int64)
+        query, count = self.finder.queries[0].query, len(self.index.paths)
+        self.exhaustive, self.copies = exhaustive, np.zeros(count, np.int64)
         if isinstance(query, Passage) or not count:
             self._search(track(range(count), count, "Searching"))
-            return Coverage(count, True, None)
-        self.weigher = weigher = Weigher(query, self.chance)
-        tolerance = DEFAULT_TOLERANCE if self.finder.tolerance is None else self.finder.tolerance
-        sought = sought_of(weigher, tolerance, forms)
-        most, self.copies = self._scan(partial(scan_strictly, sought=sought))
-        is_complete = True
+            return Coverage(count, None)
+        self.lister = lister = self._lister(query)
+        scans = map_in_threads(partial(scan_strictly, sought=lister.sought), self.index.sketches())
+        most, self.copies = np.concatenate([*scans], axis=1)
         if exhaustive:
             self._search(track(range(count), count, "Searching"))
         else:
-            self._search_strictly(most)
-            may_vary = "varied" in forms and round(1 - tolerance, 9) <= BEST_VARIED
-            has_room = not self._is_full_before(Rank(True, NO_COPY, 0, 0))
-            if isinstance(query, Query) and may_vary and has_room:
-                lanes = lanes_of(query, weigher)
-                self._search_loosely(self._scan(partial(scan_loosely, lanes=lanes)))
-                is_complete = len(self.searched) == count
-        worths = sought.worth[sought.worth > NO_COPY]
-        expected = weigher.expected(worths.min()) if len(worths) else None
-        return Coverage(len(self.searched), is_complete, expected)
+            self._search(self._promising(most, NO_COPY + 1, is_varied=False))
+            if lister.may_vary and not self._is_full_before(Rank(True, NO_COPY, 0, 0)):
+                most = np.concatenate([*map_in_threads(self._best_variants, self.index.lines())])
+                self._search(self._promising(most, lister.least, is_varied=True), has_copies=False)
+        worths = lister.sought.worth[lister.sought.worth > NO_COPY]
+        expected = lister.weigher.expected(worths.min()) if len(worths) else None
+        return Coverage(len(self.searched), expected)
 
-    def _scan(self, scan: Callable[[Sketch], np.ndarray]) -> np.ndarray:
-        return np.concatenate([*map_in_threads(scan, self.index.sketches())], axis=-1)
+    def _lister(self, query: Query | Outline) -> Lister:
+        return Lister(query, self.chance, self.finder.tolerance, self.finder.forms)
 
-    def _search_strictly(self, most: np.ndarray) -> None:
-        """Every score whose best possible copy would be listed."""
-        pieces = np.flatnonzero(most > NO_COPY).tolist()
-        bounds = sorted(Rank(False, -most[at], -self.copies[at], at) for at in pieces)
-        self._search(bound.piece for bound in bounds if not self._is_full_before(bound))
+    def _best_variants(self, lines: tuple[np.ndarray, Ints]) -> np.ndarray:
+        """For each score, a bound on their evidence."""
+        bounds = np.append(scan_loosely(*lines, self.lister.prices), np.int16(0))
+        return np.maximum.reduceat(bounds, lines[1][:-1]).astype(np.int64)
 
-    def _search_loosely(self, promise: np.ndarray) -> None:
-        budget = NOTES_SEARCHED * max((self.top or 0) / 100, 1)
-        budget = max(budget, self.spent + budget / 3)
-        order = np.argsort(-promise, kind="stable").tolist()
-        self._search(at for at in order if at not in self.searched and self.spent < budget)
+    def _promising(self, most: Ints, least: int, *, is_varied: bool) -> Iterable[int]:
+        """Each score whose best possible match would be listed, given those found by then."""
+        pieces = {*np.flatnonzero(most >= least).tolist()} - self.searched
+        bounds = sorted(Rank(is_varied, -most[at], -self.copies[at], at) for at in pieces)
+        hopeful = takewhile(lambda bound: not self._is_full_before(bound), bounds)
+        pieces_in_turn = (bound.piece for bound in hopeful)
+        return pieces_in_turn if self.top else track(pieces_in_turn, len(bounds), "Searching")
 
     def _is_full_before(self, rank: Rank) -> bool:
         return len(self.hits) == self.top and self.hits[-1].rank < rank
 
-    def _search(self, pieces: Iterable[int]) -> None:
-        def loaded() -> Iterator[tuple[int, Score, Sketch]]:
-            for piece in pieces:
-                score, sketch = self.index.load(piece)
-                self.searched.add(piece)
-                self.spent += len(score) + _NOTES_FOR_A_SCORE
-                yield piece, score, sketch
-
-        for hits in map_in_threads(lambda job: self._hits_in(*job), loaded()):
-            self.hits += hits
-            if self.top and hits:
-                self.hits = sorted(self.hits, key=lambda hit: hit.rank)[: self.top]
+    def _search(self, pieces: Iterable[int], *, has_copies: bool = True) -> None:
+        loaded = ((piece, *self.index.load(piece), has_copies) for piece in pieces)
+        # Without copies to align, a score takes less time than handing it to a thread.
+        spread = map_in_threads if has_copies else map
+        for hits in spread(lambda job: self._hits_in(*job), loaded):
+            if not self.top:
+                self.hits += hits
+            elif hits:  # in one step, since other threads read the list
+                self.hits = sorted(self.hits + hits, key=lambda hit: hit.rank)[: self.top]
         self.hits.sort(key=lambda hit: hit.rank)
         self.failures.sort()
 
-    def _hits_in(self, piece: int, score: Score, sketch: Sketch) -> list[Hit]:
+    def _hits_in(
+        self, piece: int, score: Score, sketch: Sketch, places: np.ndarray, has_copies: bool
+    ) -> list[Hit]:
+        self.searched.add(piece)
+        wanted, texture = self.finder.queries[0].query, Texture(score)
         try:
-            patterns = self.finder(score).patterns
+            if isinstance(wanted, Outline):
+                query, found = (lister := self.lister).places(texture, sketch)
+            else:
+                query = wanted.query_in(score) if isinstance(wanted, Passage) else wanted
+                lister = self.lister if query is wanted else self._lister(query)
+                found = lister.copies(texture, sketch) if has_copies else []
+                found += self._variants(lister, score, places, found)
         except MotivicError as error:
             self.failures.append(str(error))
             return []
-        if not len(patterns):
+        if query is None:
             return []
-        matches, details = patterns[0], patterns.details[0]
-        exemplar = details.query or Exemplar(score, matches[details.prototype])
-        is_own = isinstance(self.finder.queries[0].query, Passage)
-        weigher = Weigher(Query(*exemplar), self.chance) if is_own else self.weigher
-        is_strict, evidence = (x.tolist() for x in weigher.of_matches(score, sketch, matches))
+        exemplar, copies = Exemplar(query.score, query.rows, query.timed), int(self.copies[piece])
         return [
             Hit(
-                Rank(not strict, -worth, -int(self.copies[piece]), piece, int(rows[0])),
+                Rank(is_varied, -evidence, -copies, piece, int(rows[0])),
                 self.number,
-                weigher.expected(worth),
+                lister.weigher.expected(evidence),
                 score,
                 rows,
                 exemplar,
             )
-            for rows, strict, worth in zip(matches, is_strict, evidence, strict=True)
+            for rows, is_varied, evidence in found
         ]
+
+    def _variants(
+        self, lister: Lister, score: Score, places: np.ndarray, copies: list[Weighed]
+    ) -> list[Weighed]:
+        """Unless the search is exhaustive, only from the places where one could be listed."""
+        starts, least = np.arange(len(places)), lister.least
+        if not lister.may_vary:
+            return []
+        if not self.exhaustive:
+            if len(hits := self.hits) == self.top:
+                if not hits[-1].rank.is_varied:
+                    return []
+                least = -hits[-1].rank.evidence
+            starts = starts[
+                scan_loosely(places, np.array([0, len(places)]), lister.prices) >= least
+            ]
+        return lister.variants(score, places, starts, copies)

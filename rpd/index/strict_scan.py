@@ -7,7 +7,6 @@ import numpy as np
 
 from rpd.index.evidence import EDGE, GRADES, INNER_NOTE, OFF_LINE, SPEEDS, Weigher, same_size
 from rpd.index.sketch import (
-    ACROSS,
     ENTERS,
     FARTHEST,
     HIGHEST,
@@ -156,7 +155,7 @@ def _advance(web: _Web, sought: Sought, paths: np.ndarray, olds: int, link: int,
                 continue
         for each in range(first_link[row], first_link[row + 1]):
             new, kind = row + links[each].ahead, links[each].kind
-            if kind != IN_LINE and (sought.outline or kind < ACROSS):
+            if kind != IN_LINE and sought.outline:
                 continue
             taken = notes[new].time - notes[row].time
             speed = _usual_speed(taken, gap) if sets_speed else 1.0

@@ -13,7 +13,7 @@ from scoreio.patterns import Patterns, PatternSet
 from scoreio.score import Score
 
 # A statement doubles another if it moves with it at this share of the shorter one's onsets.
-_TOGETHER = 0.75
+TOGETHER = 0.75
 
 _Move = tuple[int, int, int]
 _Moving = dict[_Move, list[int]]  # the statements that make each move
@@ -66,7 +66,7 @@ def _leading(
 
     Of parts that move together, the one with most of the statement leads, or else the highest.
     """
-    moves = [_moves(score, rows) for rows in occurrences]
+    moves = [moves_of(score, rows) for rows in occurrences]
     heights = [score.pitch[rows].mean() for rows in occurrences]
     moving: _Moving = {}
     leaders = []
@@ -85,9 +85,9 @@ def not_doubling(score: Score, passages: list[Ints], listed: Sequence[np.ndarray
     """The passages that double none of those ``listed``."""
     moving: _Moving = {}
     for at, rows in enumerate(listed if passages else ()):
-        for move in _moves(score, rows):
+        for move in moves_of(score, rows):
             moving.setdefault(move, []).append(at)
-    return [rows for rows in passages if _doubled(_moves(score, rows), moving) is None]
+    return [rows for rows in passages if _doubled(moves_of(score, rows), moving) is None]
 
 
 def within_tolerance(score: Score, patterns: PatternSet, tolerance: float) -> Patterns:
@@ -109,10 +109,10 @@ def within_tolerance(score: Score, patterns: PatternSet, tolerance: float) -> Pa
 def _doubled(moves: list[_Move], moving: _Moving) -> int | None:
     """The statement that makes most of these moves, if there is one."""
     met = Counter(statement for move in moves for statement in moving.get(move, ()))
-    return next((at for at, count in met.most_common(1) if count >= _TOGETHER * len(moves)), None)
+    return next((at for at, count in met.most_common(1) if count >= TOGETHER * len(moves)), None)
 
 
-def _moves(score: Score, rows: np.ndarray) -> list[_Move]:
+def moves_of(score: Score, rows: np.ndarray) -> list[_Move]:
     """From each onset's highest note to the next: the two onsets, and the direction."""
     top = rows[np.diff(score.onset[rows], append=score.onset[rows[-1]] + 1) != 0]
     onsets, directions = score.onset[top].tolist(), np.sign(np.diff(score.pitch[top])).tolist()

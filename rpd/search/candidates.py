@@ -79,7 +79,7 @@ class Shortlist:
         paths, distance = candidates.paths.take(hopeful), -(logit + 100 * rank)[hopeful]
         chosen = hopeful[without_overlaps(candidates.texture, paths, distance)]
         chosen = chosen[np.sort(np.unique(moments[chosen], return_index=True)[1])]
-        chosen = chosen[_without_echoes(candidates, candidates.paths.take(chosen))]
+        chosen = chosen[without_echoes(candidates, candidates.paths.take(chosen))]
         self.chosen = chosen = chosen[np.argsort(-logit[chosen], kind="stable")]
         self._is_promised = rank[chosen] > 0
         self.candidates, self.paths = candidates, candidates.paths.take(chosen)
@@ -113,7 +113,7 @@ def _moments(candidates: Comparison) -> np.ndarray:
     return row_hashes(chord[paths.first], chord[paths.last], paths.total(chord), paths.direction)
 
 
-def _without_echoes(candidates: Comparison, paths: Paths) -> Ints:
+def without_echoes(candidates: Comparison, paths: Paths) -> Ints:
     """The first of each group of paths that are one statement in broken octaves."""
     score, graph, first = candidates.texture.score, candidates.texture.graph, paths.row[paths.first]
     tune = paths.total(score.pitch[paths.row] % 12 * (paths.index + 1))

@@ -4,7 +4,6 @@ import json
 import pytest
 
 import motivic
-from pipelines.concordance import search
 from pipelines.inputs import scores_in
 from scoreio.results.result_csv import HEADER
 from tests.corpora import SUBJECT, TYPED_SUBJECT, moved, walk, write, write_corpus
@@ -44,37 +43,74 @@ def listed(concordance):
 
 
 @pytest.mark.parametrize("query", [*QUERIES, "1-2"])
-def test_it_lists_what_find_lists_in_each_score(corpus, query):
+def test_it_has_the_strict_matches_that_find_lists_in_each_score(corpus, query):
+    is_outline = query[0].islower()
     alone = [
         (path, *described(each))
         for path in scores_in(corpus)
         for motif in motivic.find(path, query)
         for each in motif.occurrences
+        if is_outline or each.closeness > 0.9
     ]
     assert alone
-    assert sorted(listed(motivic.find_across(corpus, query))) == sorted(alone)
+    together = listed(motivic.find_across(corpus, query))
+    for path, rows, *words in alone:
+        # Of two copies that overlap, each search may choose another.
+        rivals = [x[1:] for x in together if x[0] == path and {*x[1]} & {*rows} and x[2] > 0.9]
+        assert (path, rows, *words) in together or (rivals and not is_outline)
+    assert not is_outline or len(together) == len(alone)
 
 
 @pytest.mark.parametrize("query", QUERIES)
-@pytest.mark.parametrize("options", [{}, {"tolerance": 0.03}, {"forms": "inverted,augmented"}])
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"tolerance": 0.03}, {"forms": "inverted,augmented"}, {"tolerance": 1, "forms": "varied"}],
+)
 def test_the_best_few_are_the_first_of_all(corpus, query, options):
-    every = listed(motivic.find_across(corpus, query, **options))
-    for top in (1, 3, 10):
+    every = listed(motivic.find_across(corpus, query, exhaustive=True, **options))
+    for top in (1, 3, 10, 40, None):
         assert listed(motivic.find_across(corpus, query, top=top, **options)) == every[:top]
 
 
-def test_the_index_leads_to_the_few_scores_that_matter(corpus, monkeypatch):
+def test_the_index_leads_to_the_few_scores_that_matter(corpus):
     strict = motivic.find_across(corpus, TYPED_SUBJECT, top=10, tolerance=0.1)
     assert [each.piece for each in strict][:2] == ["p05", "p02"]
-    assert strict.coverage[0][:2] == (4, True)
-    monkeypatch.setattr(search, "NOTES_SEARCHED", 1)
-    found = motivic.find_across(corpus, TYPED_SUBJECT, top=10)
-    assert found.coverage[0][:2] == (5, False)
-    assert found[4].piece == "p10"
-    assert "5 likeliest scores" in str(found)
-    assert (
-        motivic.find_across(corpus, TYPED_SUBJECT, top=10, exhaustive=True).coverage[0].is_complete
-    )
+    assert strict.coverage[0].searched == 4
+    found = motivic.find_across(corpus, TYPED_SUBJECT, top=5)
+    assert (found.coverage[0].searched, found[4].piece) == (5, "p10")
+    assert motivic.find_across(corpus, TYPED_SUBJECT, exhaustive=True).coverage[0].searched == 12
+
+
+@pytest.mark.parametrize(
+    ("variant", "words"),
+    [
+        ([*SUBJECT[:3], (80, 0.5), (77, 0.5), *SUBJECT[4:]], "decorated"),
+        ([(72, 1.5), *SUBJECT[2:]], "simplified"),
+        ([*SUBJECT[:4], (74, 1.5), *SUBJECT[5:]], "fifth note changed"),
+        ([(pitch, 1) for pitch, _ in SUBJECT], "rhythm changed"),
+        (SUBJECT[:6], "head only"),
+    ],
+)
+def test_a_planted_variant_leads_the_list_whole(tmp_path, variant, words):
+    write_corpus(tmp_path, {1: moved(variant, 2)}, count=4)
+    first = motivic.find_across(tmp_path, TYPED_SUBJECT, top=3)[0].occurrence
+    assert [note.pitch - 2 for note in first.notes] == [pitch for pitch, _ in variant]
+    assert words in first.relation
+
+
+def test_a_variant_does_not_run_from_one_staff_into_the_next(tmp_path):
+    changed = [*SUBJECT[:-1], (74, 2)]
+    write(tmp_path / "a.csv", [(None, 40), *changed[:4]], changed[4:])
+    write(tmp_path / "b.csv", changed)
+    found = motivic.find_across(tmp_path, TYPED_SUBJECT, tolerance=0.3)
+    assert [each.piece for each in found] == ["b"]
+
+
+def test_scores_of_one_note_are_no_obstacle(tmp_path):
+    write(tmp_path / "a.csv", [*SUBJECT[:-1], (74, 2)])
+    write(tmp_path / "b.csv", [(60, 1)])
+    for exhaustive in False, True:
+        assert len(motivic.find_across(tmp_path, TYPED_SUBJECT, exhaustive=exhaustive)) == 1
 
 
 def test_a_strict_copy_with_chords_or_across_voices_is_found(tmp_path):

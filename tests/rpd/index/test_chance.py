@@ -4,6 +4,7 @@ import pytest
 from rpd.index.chance import LEAPS, Chance, counts_of
 from rpd.index.evidence import Weigher
 from rpd.index.sketch import Sketch
+from rpd.search import Texture
 from rpd.search.typed import parse_query
 from scoreio.tables.note_table import score_from_table
 
@@ -19,7 +20,7 @@ def chance_in(pitch, duration):
             "staff": 0 * pitch,
         }
     )
-    return Chance.of([counts_of(Sketch.of(score)).tobytes()])
+    return Chance.of([counts_of(Sketch.of(Texture(score))).tobytes()])
 
 
 def test_an_interval_that_always_follows_is_no_surprise():
