@@ -33,13 +33,14 @@ TIMED = (
 )
 TYPED = (
     "C4 D4 F4 E4",
+    "C4 G4 F4 E4 D4 C5 G4",
+    "E4:1 G4:1/2 C5 B4:3/4 A4:1/4 G4:1 C#4:1/2 D4:2",
+    "C4+E4+G4:1 D4+F4+B4:1/2 D4+F4+B4 E4+G4+C5:2",
     "C5:1 G4:1/2 A4 Bb4:1 A4",
     "D4 Eb4 C4 B3",
     "rhythm: 3/2 1/2 1 1 2",
     "intervals: -4 2 -4 2",
     "contour: U U D R U",
-    "E5:1/4 D#5 E5 D#5 E5 B4 D5 C5 A4:1/2",
-    "G4:1 G4 A4 F#4:3/2 G4:1/2 A4:1",
 )
 
 
@@ -93,7 +94,7 @@ def _timings(folder: Path) -> list[Cost | int]:
 
 def compare_with_exhaustive(folder: Path, count: int, seed: int) -> None:
     """Of the exhaustive search's best: how many the indexed search lists, out of how many."""
-    kinds = "All", "Strict", "By chance < 1", "By chance < 10"
+    kinds = "All", "Strict", "Variants"
     print_header("Query", "Scores searched", *kinds)
     totals = np.zeros((len(kinds), 2), int)
     for name, query, source in _queries(folder, count, seed):
@@ -101,9 +102,8 @@ def compare_with_exhaustive(folder: Path, count: int, seed: int) -> None:
         quick, best = find(), find(exhaustive=True)
         listed = {(each.path, each.occurrence.rows.tobytes()) for each in quick}
         is_listed = np.array([(x.path, x.occurrence.rows.tobytes()) in listed for x in best], bool)
-        chance = np.array([each.chance for each in best])
         is_strict = np.array([each.occurrence.closeness > 0.9 for each in best], bool)
-        masks = chance >= 0, is_strict, chance < 1, chance < 10
+        masks = np.ones_like(is_strict), is_strict, ~is_strict
         counts = [((is_listed & mask).sum(), mask.sum()) for mask in masks]
         totals += counts
         print_row(name, quick.coverage[0].searched, *(f"{x} / {y}" for x, y in counts))

@@ -161,7 +161,6 @@ def find_across(
     forms: str | Iterable[str] = "all",
     top: int | None = None,
     exhaustive: bool = False,
-    fold: int | None = None,
     repeats: Repeats = "written",
     jobs: int = 1,
     scheduler: str | None = None,
@@ -172,12 +171,12 @@ def find_across(
     ----------
     scores
         A folder, or files and folders. One that cannot be read gets a warning, and is left out.
-    query, source, tolerance, forms, fold
+    query, source, tolerance, forms
         As for `find`.
     top
-        The best so many matches of each query. Without it every score is searched, which is slower.
+        The best so many matches of each query. Without it all are listed, which is slower.
     exhaustive
-        Seek the best variants in every score, not just the likeliest.
+        Try every place in every score, to check the index. It is much slower.
     repeats
         As for `load`.
     jobs, scheduler
@@ -189,7 +188,7 @@ def find_across(
     from pipelines.find import Finder, parse_forms
 
     wanted = resolve(query, None if source is None else load(source, repeats=repeats))
-    finder = Finder(wanted, tolerance, parse_forms(forms), top, fold)
+    finder = Finder(wanted, tolerance, parse_forms(forms), top)
     paths = expand_folders(map(Path, [scores] if isinstance(scores, str | os.PathLike) else scores))
     found = search_corpus(paths, finder, Reading(repeats), Workers(jobs, scheduler), exhaustive)
     for failure in found.failures:

@@ -48,8 +48,9 @@ class RankedMatches:
 
     @property
     def settings(self) -> Mapping[str, Any]:
-        """How the matches were found."""
-        return self._findings.finder.description
+        """How the matches were found. No trained scorer has a part in it."""
+        settings = self._findings.finder.description
+        return {name: settings[name] for name in settings if name not in ("fold", "weights")}
 
     @cached_property
     def matches(self) -> tuple[CorpusMatch, ...]:
