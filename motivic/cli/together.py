@@ -1,5 +1,6 @@
 """``motivic discover --together``."""
 
+import os
 from functools import partial
 
 from motivic import output
@@ -12,7 +13,7 @@ from pipelines.execution.workers import Workers
 from pipelines.inputs import expand_folders
 from pipelines.recipe import Recipe
 from pipelines.together.pieces import named_files, read_pieces
-from scoreio.errors import ParameterError
+from scoreio.errors import OutputError, ParameterError
 
 
 def run_together(delivery: Delivery, recipe: Recipe) -> bool:
@@ -26,8 +27,12 @@ def run_together(delivery: Delivery, recipe: Recipe) -> bool:
     own = (
         {piece: [out_dir / f"{piece}{x}" for x in extensions] for piece in paths} if out_dir else {}
     )
+    in_folder = [path for each in own.values() for path in each]
+    taken = set(map(os.path.realpath, in_folder))
+    if clashing := [path for path in outputs if os.path.realpath(path) in taken]:
+        raise OutputError(f"{clashing[0]}: --out-dir writes this file too; choose another name")
     files.check(outputs, paths.values(), overwrite)
-    output.check([path for each in own.values() for path in each], paths.values(), overwrite)
+    output.check(in_folder, paths.values(), overwrite)
     from pipelines.together.method import JointPipeline
 
     pipeline = JointPipeline.build(recipe)

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from motivic.tables.terminal import counted, plain_table, printable
 from motivic.together.motifs import SharedMotif, SharedMotifs
+from pipelines.together.pieces import originals
 from rpd.together.choice import SURE
 
 if TYPE_CHECKING:
@@ -23,6 +24,19 @@ def headline(result: SharedMotifs) -> str:
 
 
 def remarks(result: SharedMotifs) -> list[str]:
+    return _on_copies(result) + _on_chance(result)
+
+
+def _on_copies(result: SharedMotifs) -> list[str]:
+    copies = [(piece, x) for piece, x in originals(result.scores).items() if piece != x]
+    if not copies:
+        return []
+    others = f", and there are {len(copies):,} such copies" * (len(copies) > 1)
+    same = printable("{} has the same notes as {}".format(*copies[0]))
+    return [f"{same}{others}. Leave copies out: they share everything."]
+
+
+def _on_chance(result: SharedMotifs) -> list[str]:
     if not len(result):
         is_all = result.settings.get("top") or "tolerance" in result.settings
         return [] if is_all else ["For the nearest likenesses, which may be chance, give --top N."]

@@ -23,9 +23,20 @@ class Pieces(NamedTuple):
 
 def named_files(paths: Iterable[Path]) -> dict[str, Path]:
     """Each file once, under its name without extensions; namesakes are told apart by folder."""
-    given = {Path(os.path.abspath(path)): path for path in sorted(paths)}  # noqa: PTH100
+    links_first = sorted(paths, key=lambda path: (not os.path.islink(path), path))  # noqa: PTH114
+    files = {os.path.realpath(path): path for path in links_first}.values()
+    given = {Path(os.path.abspath(path)): path for path in files}  # noqa: PTH100
     names = distinct_names(sorted(given), ())
-    return {name.encode(errors="replace").decode(): given[path] for path, name in names.items()}
+    return {_spelt_out(name): given[path] for path, name in names.items()}
+
+
+def originals(scores: Mapping[str, Score]) -> dict[str, str]:
+    """For each piece, the one that stands for all with its notes: the most fully notated."""
+    first: dict[tuple[str, int], str] = {}
+    return {
+        name: first.setdefault((scores[name].fingerprint(), int(scores[name].pitch[0])), name)
+        for name in sorted(scores, key=lambda name: len(scores[name].estimated))
+    }
 
 
 def read_pieces(readers: Mapping[str, Callable[[], Score]], say: Callable[[str], object]) -> Pieces:
@@ -54,6 +65,11 @@ def read_pieces(readers: Mapping[str, Callable[[], Score]], say: Callable[[str],
     if len(pieces.scores) < 2:
         raise InputError(f"--together needs two or more scores, and has {len(pieces.scores)}")
     return pieces
+
+
+def _spelt_out(name: str) -> str:
+    """Control codes and undecodable bytes would not survive a page or a table."""
+    return re.sub(r"[\x00-\x1f\ud800-\udfff]", lambda code: ascii(code[0])[1:-1], name)
 
 
 def _natural(name: str) -> tuple[list[str], str]:

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import shutil
 
 import pytest
@@ -110,6 +111,28 @@ def test_the_order_and_names_of_the_files_make_no_difference(cycle, result):
     assert notes(renamed) == notes(result)
 
 
+def test_a_copy_is_pointed_out(cycle, result):
+    found = api.discover_together({"a": cycle / "song 1.csv", "b": cycle / "song 1.csv"})
+    assert list(found[0].pieces) == ["a", "b"]
+    assert "b has the same notes as a." in str(found)
+    assert "same notes" not in str(result)
+
+
+def test_a_link_is_its_file(cycle, tmp_path):
+    (link := tmp_path / "z.csv").symlink_to(file := cycle / "song 1.csv")
+    assert pieces.named_files([file, link]) == {"song 1": file}
+
+
+def test_odd_names_stay_apart_and_stay_text(cycle, tmp_path):
+    names = os.fsdecode(b"caf\xe8"), os.fsdecode(b"caf\xe9"), "=1\r=2"
+    for name, song in zip(names, PLANTED, strict=True):
+        shutil.copy(cycle / f"{song}.csv", tmp_path / f"{name}.csv")
+    api.discover_together(tmp_path, top=1).save(table := tmp_path / "shared.csv")
+    with table.open(newline="") as file:
+        written = {row["piece"] for row in csv.DictReader(file)}
+    assert written == {r"caf\udce8", r"caf\udce9", r"'=1\r=2"}
+
+
 def test_tolerance_drops_the_looser_occurrences(cycle):
     assert list(api.discover_together(cycle, tolerance=0.1)[0].pieces) == ["song 1", "song 2"]
 
@@ -205,9 +228,11 @@ def test_namesakes_are_told_apart_by_folder(cycle, tmp_path):
         (["--mnid", "skyline"], "needs a line model"),
         (["--jobs", "2"], "leave out --jobs"),
         (["--format", "csv"], "--format goes with --out-dir"),
+        (["-o", "each/song 2.json", "--out-dir", "each"], "--out-dir writes this file too"),
     ],
 )
-def test_refusals(cycle, options, cause):
+def test_refusals(cycle, options, cause, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
     assert cause in refusal_of("discover", cycle, "--together", *options)
 
 
