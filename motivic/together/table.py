@@ -32,8 +32,7 @@ def _on_copies(result: SharedMotifs) -> list[str]:
     if not copies:
         return []
     others = f", and there are {len(copies):,} such copies" * (len(copies) > 1)
-    same = printable("{} has the same notes as {}".format(*copies[0]))
-    return [f"{same}{others}. Leave copies out: they share everything."]
+    return [printable("{} has the same notes as {}".format(*copies[0])) + f"{others}."]
 
 
 def _on_chance(result: SharedMotifs) -> list[str]:

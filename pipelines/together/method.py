@@ -1,5 +1,6 @@
 """The default method on several scores. docs/together.md tells the same story in words."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
 from itertools import compress
@@ -12,7 +13,7 @@ from mnid.resources import shipped
 from pipelines.discovery import DEFAULT_METHOD, Pipeline
 from pipelines.execution.blas import one_blas_thread
 from pipelines.recipe import Recipe
-from pipelines.together.pieces import Pieces
+from pipelines.together.pieces import Pieces, originals
 from rpd.learned.candidates import CandidatePassages
 from rpd.learned.ranked import covered
 from rpd.melody.comparison import compare
@@ -59,8 +60,11 @@ class JointPipeline:
 
     @one_blas_thread()
     def __call__(self, pieces: Pieces) -> JointAnalysis:
-        scores = pieces.scores
-        parts = {name: split_into_parts(score) for name, score in scores.items()}
+        scores, original = pieces.scores, originals(pieces.scores)
+        # A copy shares everything with its original, which would bury what the pieces share.
+        if len(set(original.values())) == 1:
+            original = {name: name for name in scores}
+        parts = {name: split_into_parts(scores[name]) for name in scores if original[name] == name}
         # The music decides the order of work, so neither the files' order nor their names do.
         names = sorted(parts, key=lambda name: _contents(parts[name].score))
         scorer = self.model.scorers[CandidatePassages.SCORER]
@@ -78,7 +82,7 @@ class JointPipeline:
             pattern = JointPattern(placed, details.prototype, details.confidence or 0)
             pattern = _arranged(pattern, scores, self.recipe.tolerance)
             if len({piece for piece, _ in pattern.occurrences}) > 1:
-                patterns.append(pattern)
+                patterns.append(_in_copies_too(pattern, {x: original[x] for x in scores}))
         return JointAnalysis(scores, patterns, self.description, pieces.failures)
 
 
@@ -105,3 +109,14 @@ def _arranged(
         listed = list(compress(listed, near))
     index = next(at for at, each in enumerate(listed) if each is prototype)
     return JointPattern(listed, index, pattern.confidence)
+
+
+def _in_copies_too(pattern: JointPattern, original: dict[str, str]) -> JointPattern:
+    """``original`` names each piece's, in the order of the pieces."""
+    own = defaultdict(list)
+    for at, (piece, _) in enumerate(pattern.occurrences):
+        own[piece].append(at)
+    places = [(piece, at) for piece, source in original.items() for at in own[source]]
+    prototype = places.index((pattern.occurrences[pattern.prototype][0], pattern.prototype))
+    listed = [(piece, pattern.occurrences[at][1]) for piece, at in places]
+    return JointPattern(listed, prototype, pattern.confidence)

@@ -111,11 +111,22 @@ def test_the_order_and_names_of_the_files_make_no_difference(cycle, result):
     assert notes(renamed) == notes(result)
 
 
-def test_a_copy_is_pointed_out(cycle, result):
+def test_a_copy_gets_its_originals_motifs_and_adds_none(cycle, result, tmp_path):
+    for name in "song 1", "song 3":
+        shutil.copy(cycle / f"{name}.csv", tmp_path / f"spare {name}.csv")
+    found = api.discover_together([cycle, tmp_path])
+    assert [
+        (confidence, [each for each in own if each[0] in NAMES])
+        for confidence, own in listed(found)
+    ] == listed(result)
+    assert [x.notes for x in found[0].pieces["spare song 1"]] == [result[0].prototype.notes]
+    assert "spare song 1 has the same notes as song 1, and there are 2 such copies" in str(found)
+
+
+def test_copies_alone_are_compared(cycle):
     found = api.discover_together({"a": cycle / "song 1.csv", "b": cycle / "song 1.csv"})
     assert list(found[0].pieces) == ["a", "b"]
     assert "b has the same notes as a." in str(found)
-    assert "same notes" not in str(result)
 
 
 def test_a_link_is_its_file(cycle, tmp_path):
