@@ -23,7 +23,7 @@ def countersubjects(texture: Texture, subject: Found) -> list[Found]:
         if (melody := _companion(texture, subject.occurrences, taken)) is None:
             break
         entries = [rows for rows in entries_of(texture, melody, 0) if taken[rows].mean() < 0.5]
-        if len(entries) < 2:
+        if len(entries) < 2 + (len(subject.occurrences) > _MANY_ENTRIES):
             break
         prototype = np.argmin([abs(len(rows) - len(melody)) for rows in entries])
         found.append(Found(entries, int(prototype), 0.9 * found[-1].confidence))

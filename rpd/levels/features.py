@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rpd.levels.phrases import MOST_BARS, Phrases
+from rpd.levels.printed import is_lone_part
 from rpd.levels.repeats import Repeat, played_again
 from rpd.search.texture import Texture
 from scoreio.arrays import Features, Ints, Mask
@@ -148,7 +149,6 @@ def _form(texture: Texture, phrases: Phrases, repeats: Sequence[Repeat]) -> Feat
     ends = np.unique([score.onset[-1], *(x.stop + lag for x in faithful for lag in (0, x.lag))])
     middle = lines.row.take((phrases.first + phrases.stop) // 2, mode="clip")
     is_fresh = ~played_again(score, faithful)[middle]
-    is_written_out = played_again(score, [x for x in faithful if x.is_written_out])[middle]
     comes_in = np.roll(lines.is_last | (lines.gap - lines.duration >= lines.bar_length), 1)
     came_in = lines.onset[np.maximum.accumulate(comes_in * np.arange(len(lines)))]
     since = np.round((onset - came_in.take(phrases.first, mode="clip")) / bar)
@@ -176,8 +176,6 @@ def _form(texture: Texture, phrases: Phrases, repeats: Sequence[Repeat]) -> Feat
             _is_near(ends, onset + phrases.bars[:, None] * bar, bar)
         ),
         "statements outside long repeats": np.log1p((has & is_fresh).sum(axis=1)),
-        "statements outside written-out repeats": np.log1p((has & ~is_written_out).sum(axis=1)),
-        "share in written-out repeats": phrases.mean(is_written_out),
         **{
             f"share a multiple of {bars} bars after a long rest": phrases.mean(since % bars == 0)
             for bars in (2, 4, 8)
@@ -205,5 +203,11 @@ def _melody(texture: Texture, phrases: Phrases) -> Features:
         "slowness": np.log2(gap / lines.usual_gap),
     }
     features = {name: phrases.mean(phrases.share(values)) for name, values in by_note.items()}
-    accompanied = min(3 * (1 - texture.is_top.mean()), 1)
-    return features | {"piece is accompanied": np.full(len(phrases), accompanied)}
+    since, _, beat = (each[lines.row] for each in texture.metre)
+    to_beat = -since % beat * texture.score.ticks_per_crotchet
+    of_piece = {
+        "piece is accompanied": min(3 * (1 - texture.is_top.mean()), 1),
+        "piece is syncopated": np.sqrt(np.mean((to_beat > 0.5) & (to_beat + 0.5 < gap))),
+        "piece is a part with long rests": is_lone_part(texture),
+    }
+    return features | {name: np.full(len(phrases), value) for name, value in of_piece.items()}

@@ -18,6 +18,13 @@ OVERLAP, _SHARED_NOTES = 0.25, 3
 # Of two phrases that are about as good, the one that opens the piece is taken first.
 _OPENING = 1.15
 
+# What the last scorer is told of the phrase itself: a restated tune, or part of a long return?
+_OWN_FEATURES = (
+    "least time between statements", "statements outside long repeats", "piece is syncopated",
+    "piece is accompanied", "on top", "share that open a long repeat", "bars", "share transposed",
+    "mean likeness of the bar before",
+)  # fmt: skip
+
 
 def pick_phrases(
     phrases: Phrases, features: Features, start: Scorer, extent: Scorer, taken: Mask
@@ -57,7 +64,8 @@ def pick_phrases(
         take(lines.score, [lines.row[a:b] for a, b in zip(first, stop, strict=True)], taken)
         left = left[value > 0]
     picks = replace(phrases, has=has).take(np.array(at, int))
-    return picks, {name: np.array(column) for name, column in added.items()}
+    own = {name: features[name][at] for name in _OWN_FEATURES}
+    return picks, {name: np.array(column) for name, column in added.items()} | own
 
 
 def _room(first: Ints, stop: Ints, is_taken: Mask) -> dict[str, float]:

@@ -11,7 +11,8 @@ from rpd.levels.entries import entries_of
 from rpd.levels.features import phrase_features
 from rpd.levels.phrases import find_phrases
 from rpd.levels.picks import OVERLAP, pick_phrases, take
-from rpd.levels.repeats import Repeat
+from rpd.levels.printed import as_printed, is_lone_part
+from rpd.levels.repeats import Repeat, find_repeats
 from rpd.levels.subject import find_subject
 from rpd.melody.found import Found
 from rpd.search.texture import Texture
@@ -24,8 +25,11 @@ MOST_THEMES = 8
 
 _KIND = "themes"
 
-# A pick is kept if this F1 is to be expected of it.
-_LEAST_CONFIDENCE = 0.35
+# A pick is kept if this F1 is to be expected of it; less, if it is restated within four bars.
+_LEAST_CONFIDENCE, _LEAST_IF_RESTATED, _SOON = 0.5, 0.35, np.log2(2 + 4.1)
+
+# Beside a subject, a phrase with fewer statements is an episode.
+_LEAST_BESIDE_A_SUBJECT = 4
 
 _ENTRY_BITS, _MAIN_SHARE = 4, 0.85
 
@@ -53,20 +57,41 @@ class ThemeScorers(NamedTuple):
 
 
 def find_themes(texture: Texture, repeats: Sequence[Repeat], scorers: ThemeScorers) -> list[Found]:
-    """A subject and its counter-subjects, if there is one; then the phrases that score best."""
-    score, lines = texture.score, texture.staff_tops
+    """A subject and its counter-subjects, if there is one; then the phrases that score best.
+
+    A played repeat is no reason to be a theme, so phrases are judged in the score as printed.
+    """
     subject = find_subject(texture)
     themes = [subject, *countersubjects(texture, subject)] if subject else []
+    taken = np.zeros(len(texture.score), bool)
+    take(texture.score, [rows for theme in themes for rows in theme.occurrences], taken)
+    room = MOST_THEMES - len(themes)
+    # A lone part cannot show that the whole music is repeated.
+    if is_lone_part(texture) or not (printed := as_printed(texture.score, repeats)):
+        return themes + _phrase_themes(texture, repeats, scorers, taken, room)
+    shorter = Texture(printed.score)
+    for theme in _phrase_themes(shorter, find_repeats(shorter), scorers, taken[printed.kept], room):
+        playings = [each for rows in theme.occurrences for each in printed.playings(rows)]
+        themes.append(theme._replace(occurrences=sorted(playings, key=lambda rows: rows[0])))
+    return themes or _phrase_themes(texture, repeats, scorers, taken, room)[:1]
+
+
+def _phrase_themes(
+    texture: Texture, repeats: Sequence[Repeat], scorers: ThemeScorers, taken: Mask, most: int
+) -> list[Found]:
+    """Those in the time that no subject has ``taken``, in the order in which they are numbered."""
+    score, lines, taken = texture.score, texture.staff_tops, taken.copy()
     if not len(phrases := find_phrases(texture)):
-        return themes
-    taken = np.zeros(len(score), bool)
-    take(score, [rows for theme in themes for rows in theme.occurrences], taken)
+        return []
     features = phrase_features(texture, phrases, repeats)
     picks, added = pick_phrases(phrases, features, scorers.start, scorers.extent, taken)
     if not len(picks):
-        return themes
+        return []
     confidence = scorers.worth(added)[:, 0]
-    kept = np.flatnonzero(confidence >= _LEAST_CONFIDENCE)[: MOST_THEMES - len(themes)]
+    is_episode = taken.any() & (picks.has.sum(axis=1) < _LEAST_BESIDE_A_SUBJECT)
+    is_restated = (added["least time between statements"] < _SOON) & (picks.bars > 2)
+    least = np.where(is_restated, _LEAST_IF_RESTATED, _LEAST_CONFIDENCE)
+    kept = np.flatnonzero((confidence >= least) & ~is_episode)[:most]
     spans = [np.column_stack((picks.first[at], picks.stop[at]))[picks.has[at]] for at in kept]
     take(score, [lines.row[slice(*span)] for each in spans for span in each], taken)
     chosen = [
@@ -85,7 +110,7 @@ def find_themes(texture: Texture, repeats: Sequence[Repeat], scorers: ThemeScore
     second_bar = np.searchsorted(score.onset, score.onset[0] + lines.bar_length[0])
     main = _MAIN_SHARE * confidence.max()
     chosen.sort(key=lambda theme: theme.confidence < main and theme.occurrences[0][0] >= second_bar)
-    return themes + chosen
+    return chosen
 
 
 def with_cadences(lines: Lines, spans: Ints, taken: Mask) -> list[Ints]:

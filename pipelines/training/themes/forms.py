@@ -1,6 +1,5 @@
 """Generated pieces in the classical forms, whose themes are known. Times are in semiquavers."""
 
-from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,12 +10,11 @@ from pipelines.training.themes.counterpoint import BAR, RUNNING, Counterpoint, N
 from scoreio.patterns import Patterns
 from scoreio.score import Score
 
-# A capital is a theme with its sequel, and x an episode. A part after its like is a literal repeat.
+# A capital is a theme with its sequel, and x an episode. Repeat signs are not played out.
 _FORMS = (
-    "ABC ABCx ABC xABC", "AB AB x AB", "AB x AB", "ABC x ABC", "A B A C A", "A A BA BA",
-    "A A BA BA C C x A BA", "A B A B A", "xAB x AB", "A x B A", "AB AB xAB xAB",
-    "A A xA xA B B xB xB A xA", "A A B B C C", "A A xA xA B B C C", "A B B", "A A B B",
-    "A B A C D", "A A B B A C C D D", "A B C", "A B C D", "x A B C D",
+    "ABC ABCx ABC xABC", "AB x AB", "AxB x AxB", "ABC x ABC", "A B A C A", "A BA", "A BA C xC",
+    "A B A B A", "xAB x AB", "A x B A", "AB xAB", "A xA B xB", "A B C", "A xA B C", "A B",
+    "A B A C D", "A B C D", "x A B C D",
 )  # fmt: skip
 
 # One bar of each: broken chords, a bass with chords, a bare bass and arpeggios.
@@ -65,7 +63,7 @@ class _Composer:
     def __post_init__(self) -> None:
         self.draft, self.time = Counterpoint(np.random.default_rng(self.seed), _CENTRES), BAR
         self.upbeat, self.ornament = self.pick(0, 0, 2, 4, 8), self.pick(0, 0, 3, 6) / 10
-        self.is_alone, self.is_running = self.chance(0.15), False
+        self.is_alone, self.is_running = self.chance(0.3), False
         self.free_parts = self.pick(0, 0, 0, 0, 0, 2, 3, 4) * (not self.is_alone)
         is_plain = not self.is_alone and not self.free_parts
         self.is_doubled, self.moves_inside = (is_plain and self.chance(x) for x in (0.2, 0.3))
@@ -77,26 +75,20 @@ class _Composer:
         return self.draft.rng.random() < probability
 
     def piece(self) -> tuple[Score, dict[str, list[np.ndarray]]]:
-        """Its themes are those that are heard again other than by a literal repeat, if any are."""
+        """Its themes are those that are heard again."""
         form = str(self.draft.rng.choice(_FORMS)).split()
         in_strains = self.chance(0.8 if "D" in form else 0.15)
         self.is_running = self.chance(0.6 if in_strains else 0.1)
         groups = {name: self.strain() if in_strains else self.group() for name in "ABCD"}
-        heard: Counter[str] = Counter()
         for turn, part in enumerate(form):
-            if not turn or part != form[turn - 1]:
-                first_turn, known = turn, set(heard)
-                heard.update({name: groups[name].statements for name in part.replace("x", "")})
-            self.draft.rng = np.random.default_rng([self.seed, first_turn])
-            key = self.pick(0, 0, 3, 4) * (first_turn > 0)
+            key, known = self.pick(0, 0, 3, 4) * (turn > 0), set(self.draft.planted)
             for name in part:
                 group = self.episode() if name == "x" else groups[name]
                 if name in known and self.chance(0.25):
                     group = group._replace(sequel=self.sequel())
                 self.play(name, group, key * (name != "A"), is_return=name in known)
         score, planted = self.draft.finish("parts")
-        repeated = {name: each for name, each in planted.items() if len(each) > 1}
-        return score, {name: x for name, x in repeated.items() if heard[name] > 1} or repeated
+        return score, {name: each for name, each in planted.items() if len(each) > 1}
 
     def play(self, name: str, group: _Group, key: int, *, is_return: bool) -> None:
         start, draft = self.time, self.draft
