@@ -66,7 +66,8 @@ class Prices(NamedTuple):
 
 
 def prices_of(query: Query, weigher: Weigher, forms: Collection[Form]) -> Prices:
-    ways = [(1, query.timed, 0)]  # which way up, the speed or 0 for any rhythm, and the price
+    # Which way up, the speed or 0 for any rhythm, and the price.
+    ways: list[tuple[int, float, int]] = [(1, query.timed, 0)]
     ways += [(1, 0, _ANY_RHYTHM)] * query.timed
     ways += [(-1, query.timed, _INVERTING)] * ("inverted" in forms)
     ways += [(1, 2, _RESCALING), (1, 1 / 2, _RESCALING)] * (query.timed and "augmented" in forms)
@@ -169,7 +170,7 @@ def best_stretches(places: np.ndarray, starts: Ints, prices: Prices) -> Ints:
 
 
 @inner
-def _link(places: np.ndarray, first: int, last: int, term: np.ndarray) -> int:
+def _link(places: np.ndarray, first: int, last: int, term: np.ndarray) -> int | np.int16:
     leap = gap = rests = 0
     for at in range(first, last):
         place = places[at]
