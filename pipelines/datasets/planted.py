@@ -1,6 +1,6 @@
 """Generated pieces in which every motif is known, to teach what holds in any style.
 
-Times are in semiquavers, and pitches in staff steps.
+Times are in semiquavers, though a slow piece is written in doubled values. Pitches are staff steps.
 """
 
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ from scoreio.estimators.metre import bars_from_signatures
 from scoreio.patterns import Patterns
 from scoreio.spelling import natural_pitch
 
-PIECES = 180
+PIECES = 220
 
 _CROTCHET = 4
 _CELLS = ([4], [2, 2], [3, 1], [2, 1, 1], [1, 1, 2], [1, 1, 1, 1], [8], [6, 2], [2, 4, 2], [4, 4])
@@ -44,18 +44,20 @@ class _MotifPlanter:
         self.beats = int(rng.choice([2, 3, 4, 4]))
         self.bar = _CROTCHET * self.beats
         self.cells = rng.dirichlet(np.full(len(_CELLS), 0.7))
-        self.moves = rng.dirichlet(2 * _MOVE_WEIGHTS)
+        moves = _MOVE_WEIGHTS ** rng.uniform(0.8, 1.8)
+        self.moves = rng.dirichlet(60 * moves / moves.sum())
         self.looseness, self.rests = rng.uniform(0.2, 0.8), rng.uniform(0.1, 0.95)
         self.size = np.exp(rng.uniform(np.log(4), np.log(14)))
 
     def piece(self, seed: int) -> Piece:
-        common = self.imitation, self.song, self.verses
-        textures = *common, *common, self.solo, self.prelude, self.figured
+        common = [self.imitation, self.song, self.verses] * 2 + [self.imitation] * 2
+        textures = *common, self.solo, self.prelude, self.figured
         textures[seed % len(textures)]()
         onset, duration, step, staff = np.hstack(self.notes)
-        bars = bars_from_signatures([(0, self.beats, 4)], onset, duration, _CROTCHET)
+        crotchet = _CROTCHET // self.draw(1, 3)
+        bars = bars_from_signatures([(0, self.beats, 4)], onset, duration, crotchet)
         score = make_score(
-            onset, duration, natural_pitch(step), _CROTCHET, morphetic=step, staff=staff, bars=bars
+            onset, duration, natural_pitch(step), crotchet, morphetic=step, staff=staff, bars=bars
         )
         truth = Patterns.from_lists(
             [score.rows_at(notes[0], natural_pitch(notes[2])) for notes in motif]
@@ -119,8 +121,9 @@ class _MotifPlanter:
 
     def imitation(self) -> None:
         rng, voices = self.rng, self.draw(2, 6)
-        centres, free = np.linspace(67, 51, voices).astype(int), np.zeros(voices, int)
-        motifs, time = [self.motif() for _ in range(self.draw(3, 12))], 0
+        centres = np.linspace(67, self.draw(51, 60), voices).astype(int)
+        free = np.zeros(voices, int)
+        motifs, time = [self.motif() for _ in range(self.draw(3, 15))], 0
         for index in [*range(len(motifs)), *rng.integers(len(motifs), size=self.draw(6))]:
             length = int(motifs[index][0].sum())
             for voice in np.resize(rng.permutation(voices), self.draw(2, voices + 4)).tolist():

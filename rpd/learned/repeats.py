@@ -15,6 +15,8 @@ _LEAST_TWINNED = 0.4
 _MOST_LEFTOVERS = 8
 # Puts a leftover among the plausible motifs, and below the confident ones.
 _LEFTOVER_CONFIDENCE = 0.13, 0.23
+# One with less than this share of the lines' notes counts for less: a symphony has many such.
+_NOTICEABLE = 0.03
 
 
 def really_repeats(passages: Passages) -> bool:
@@ -66,6 +68,7 @@ def leftover_repeats(segmentation: Segmentation, found: Sequence[RankedMotif]) -
         same = same[shortlist[same].best_apart(quality[same])]
         if len(same) > 1:
             confidence = np.interp(quality[same].mean(), (0, 1), _LEFTOVER_CONFIDENCE)
+            confidence *= min(shortlist.size[same].sum() / len(row) / _NOTICEABLE, 1)
             motifs.append(RankedMotif(shortlist[same], 0, float(confidence)))
             taken[row[shortlist[same].places()]] = True
     return motifs

@@ -18,11 +18,10 @@ from scoreio.arrays import Features, Floats, Ints
 # An occurrence needs this score in step 3, and this share of its motif's best score.
 _LEAST_FIT = 0.02
 _LEAST_RELATIVE_FIT = 0.18
-_EXACT_BONUS = 0.3
 # A prototype is at least this plain, against the plainest statement.
 _PLAIN_ENOUGH, _COPIES_POWER = 0.6, 0.35
 # Between these closenesses to the prototype its score earns this credit, and below them none.
-_CLOSENESS, _CREDIT = (0.3, 0.58), (0.35, 1)
+_CLOSENESS, _CREDIT = (0.1, 0.55), (0.25, 1)
 # A figure that is this far from the prototype, and about as common, is an idea of its own.
 _OTHER_IDEA, _IDEA_COPIES = 0.4, 3
 _ROUNDS, _UNCOMPARED = 2, 0.7
@@ -137,8 +136,7 @@ def _occurrences(segmentation: Segmentation, offered: Fits) -> Fits:
         return rough
     figure = segmentation.shortlist_figure
     prototype = _first_plain_statement(segmentation, rough)
-    is_same = figure[offered.passage] == figure[prototype]
-    value, chosen = fit + _EXACT_BONUS * fit.max() * is_same, rough
+    chosen = rough
     copies = np.bincount(figure[rough.passage], minlength=figure.max() + 1)
     is_common = copies[figure[offered.passage]] >= max(_IDEA_COPIES, copies[figure[prototype]] / 2)
     for left in reversed(range(_ROUNDS)):
@@ -146,7 +144,7 @@ def _occurrences(segmentation: Segmentation, offered: Fits) -> Fits:
         credit = np.interp(near, _CLOSENESS, _CREDIT, left=0)
         credit[is_common & (near < _OTHER_IDEA)] = 0
         credit[np.isnan(near)] = _UNCOMPARED * (left > 0)
-        chosen = offered.narrowed(shortlist, value * credit - least)
+        chosen = offered.narrowed(shortlist, fit * credit - least)
     # Stretto may have displaced the prototype itself.
     near = near[np.searchsorted(offered.passage, chosen.passage)]
     return chosen._replace(prototype=int(near.argmax()) if len(near) else 0)

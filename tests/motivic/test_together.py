@@ -94,10 +94,11 @@ def test_a_variant_and_an_inversion_are_found_too(tmp_path):
     mirrored = [(140 - pitch, length) for pitch, length in SUBJECT]
     planted = PLANTED | {"song 3": (0, 20, varied), "song 10": (0, 44, mirrored)}
     motif = api.discover_together(write_cycle(tmp_path, planted))[0]
-    assert [(x.piece, x.onset) for x in motif.occurrences] == [
+    close = [x for x in motif.occurrences if x.closeness >= 0.5]
+    assert [(x.piece, x.onset) for x in close] == [
         ("song 1", 12), ("song 2", 30), ("song 3", 20), ("song 10", 44)
     ]  # fmt: skip
-    assert motif.occurrences[3].comparison.inverted
+    assert close[3].comparison.inverted
 
 
 def test_the_order_and_names_of_the_files_make_no_difference(cycle, result):

@@ -4,9 +4,12 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 import numpy as np
+from msgspec import Meta
+from msgspec.structs import replace
 
 from mnid.checkpoint import checkpoint_paths, load_checkpoint
 from mnid.line.ensemble import KIND, LineFilter, Member
@@ -31,6 +34,8 @@ from scoreio.errors import ParameterError
 from scoreio.files import write_whole
 
 _THRESHOLDS = np.arange(16, 51, 2) / 100
+# Far enough that runs with neighbouring seeds share no network.
+_SEEDS_APART = 2**20
 _WHOLE_PIECES = ("given", "printed", "bare")
 
 
@@ -39,12 +44,14 @@ class LearnedProcedure(EnsembleSettings, frozen=True, kw_only=True):
 
     Weights go to ``out/foldK.safetensors``, and those trained on every piece to
     ``out/all.safetensors``. With ``folds: false`` only the latter are made. ``init`` names a
-    line model to fine-tune, which then decides ``members`` and ``network``.
+    line model to fine-tune, which then decides the members and ``network``. ``whole_members``
+    more networks, without scorers, see every piece.
     """
 
     out: Path
     dataset: str | list[TrainingSource] = "bps-motif"
     init: str | None = None
+    whole_members: Annotated[int, Meta(ge=0)] = 0
     folds: bool = True
     data_dir: Path | None = None
 
@@ -79,7 +86,7 @@ class LearnedProcedure(EnsembleSettings, frozen=True, kw_only=True):
         weights = fold_path(self.out, fold)
         run_dir = weights.with_suffix("")
         settings = [self.members, self.network, self.fit, self.scorer_fit, self.dataset]
-        settings += provenance_of(start).weights.values()
+        settings += [self.whole_members, *provenance_of(start).weights.values()]
         with exclusive(run_dir, self.hardware):
             identities = sorted((each.identity for each in pieces), key=lambda each: each[0])
             claim(run_dir / "recipe.json", {"version": 2, "settings": settings, "data": identities})
@@ -102,12 +109,14 @@ class LearnedProcedure(EnsembleSettings, frozen=True, kw_only=True):
         self, pieces: Sequence[TrainingPiece], groups: Groups, start: LineFilter | None
     ) -> list[Member]:
         """With their networks trained. Those past the groups leave nothing out."""
-        count = len(start.members) if start else len(groups) + (self.members is None)
+        count = len(start.members) if start else len(groups) + self.whole_members
         members = []
         for index in range(count):
             network, scorers = start.members[index] if start else (None, {})
             own = [x for x in pieces if index >= len(groups) or x not in groups[index]]
-            network = fit_network(own, self, self.out / "networks", network)
+            seed = self.fit.seed + _SEEDS_APART * max(index - len(groups), 0)
+            settings = replace(self, fit=replace(self.fit, seed=seed))
+            network = fit_network(own, settings, self.out / "networks", network)
             members.append(Member(network, dict(scorers)))
         return members
 

@@ -104,12 +104,13 @@ def test_ensembles_of_folds_share_networks_and_none_sees_its_test_fold(tmp_path,
         )
         sources = [{"name": "a"}, {"name": "b", "weight": 2, "unmarked": 0.5}]
         settings = TINY | {"out": str(tmp_path), "members": None, "dataset": sources}
+        settings["whole_members"] = 2
         for fold in (0, 1):
             load_procedure("learned", settings).run(fold)
-    # Without folds 0 and 1, 0 and 2, 1 and 2, 0, and 1.
-    assert len(list((tmp_path / "networks").iterdir())) == 5
+    # Without folds 0 and 1, 0 and 2, 1 and 2, and two each without 0 and 1.
+    assert len(list((tmp_path / "networks").iterdir())) == 7
     model = load_filter(tmp_path, fold=1)
-    assert [bool(member.scorers) for member in model.members] == [True, True, False]
+    assert [bool(member.scorers) for member in model.members] == [True, True, False, False]
     assert set(model.provenance.seen.values()) == {"piece0", "piece2", "piece3", "piece5"}
 
 
