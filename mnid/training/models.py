@@ -99,7 +99,7 @@ class UserModel(Model, frozen=True, tag="user"):
     """
 
     network: str
-    settings: dict[str, Any] = {}
+    settings: dict[str, Any] = {}  # noqa: RUF012 (msgspec copies it)
     code: str = ""
     window: Count = 256
     motif_weight: Positive = 2

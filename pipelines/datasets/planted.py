@@ -50,7 +50,7 @@ class _MotifPlanter:
         self.size = np.exp(rng.uniform(np.log(4), np.log(14)))
 
     def piece(self, seed: int) -> Piece:
-        common = [self.imitation, self.song, self.verses] * 2 + [self.imitation] * 2
+        common = (self.imitation, self.song, self.verses) * 2 + (self.imitation, self.imitation)
         textures = *common, self.solo, self.prelude, self.figured
         textures[seed % len(textures)]()
         onset, duration, step, staff = np.hstack(self.notes)
