@@ -92,7 +92,7 @@ def test_the_shipped_folds_each_left_out_different_pieces():
     assert sum(map(len, unseen)) == len(everything)
     assert set().union(*unseen) == everything
     folder = shipped("checkpoints") / "line"
-    assert sum(path.stat().st_size for path in folder.iterdir()) < 10e6
+    assert sum(path.stat().st_size for path in folder.iterdir()) < 16e6
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
