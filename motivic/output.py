@@ -1,6 +1,6 @@
 """Sends a result to the writer that a file's extension calls for."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -26,13 +26,16 @@ MAX_DESCRIBED_NOTES = 20_000
 
 def check(paths: Sequence[Path], inputs: Iterable[Path], overwrite: bool) -> None:
     """Refuse an output of unknown format, an input, a person's work, or what cannot be written."""
-    for path in paths:
-        if path.suffix.lower() not in EXTENSIONS:
-            raise OutputError(
-                f"{path}: an output's name must end in one of {', '.join(EXTENSIONS)}"
-            )
+    check_names(paths, EXTENSIONS, "an output's name must end in one of {}")
     check_outputs(paths, inputs)
     check_replaceable(() if overwrite else paths)
+
+
+def check_names(paths: Sequence[Path], extensions: Collection[str], refusal: str) -> None:
+    """Refuse a path with none of the ``extensions``, which fill the {} of ``refusal``."""
+    for path in paths:
+        if path.suffix.lower() not in extensions:
+            raise OutputError(f"{path}: {refusal.format(', '.join(extensions))}")
 
 
 def check_format(score: Score, extension: str) -> None:

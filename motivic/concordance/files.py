@@ -10,7 +10,6 @@ from typing import Any
 from motivic import output
 from motivic.concordance import table
 from motivic.concordance.matches import CorpusMatch, RankedMatches
-from scoreio.errors import OutputError
 from scoreio.files import spreadsheet_text
 from scoreio.results.result_csv import HEADER
 
@@ -20,12 +19,8 @@ MOST_ENGRAVED = 500
 
 def check(paths: Sequence[Path], inputs: Iterable[Path], overwrite: bool) -> None:
     """As `output.check`, for the formats that hold matches in many scores."""
-    for path in paths:
-        if path.suffix.lower() not in _WRITERS:
-            raise OutputError(
-                f"{path}: a concordance's name must end in one of {', '.join(_WRITERS)}; "
-                "for a file for each score, give --out-dir DIR"
-            )
+    advice = "for a file for each score, give --out-dir DIR"
+    output.check_names(paths, _WRITERS, "a concordance's name must end in one of {}; " + advice)
     if paths:
         output.check(paths, inputs, overwrite)
 

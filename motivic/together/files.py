@@ -7,19 +7,14 @@ from pathlib import Path
 
 from motivic import output
 from motivic.together.motifs import SharedMotifs
-from scoreio.errors import OutputError
 from scoreio.files import spreadsheet_text
 from scoreio.results.result_csv import HEADER
 
 
 def check(paths: Sequence[Path], inputs: Iterable[Path], overwrite: bool) -> None:
     """As `output.check`, for the formats that hold several scores."""
-    for path in paths:
-        if path.suffix.lower() not in _WRITERS:
-            raise OutputError(
-                f"{path}: only {', '.join(_WRITERS)} can hold several scores; "
-                "for a file for each score, give --out-dir DIR --format EXT"
-            )
+    advice = "for a file for each score, give --out-dir DIR --format EXT"
+    output.check_names(paths, _WRITERS, "only {} can hold several scores; " + advice)
     output.check(paths, inputs, overwrite)
 
 
