@@ -1,7 +1,7 @@
 """Which statements of a pattern are listed: every strict copy, each once, and none too far."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,7 +16,22 @@ from scoreio.score import Score
 TOGETHER = 0.75
 
 _Move = tuple[int, int, int]
-_Moving = dict[_Move, list[int]]  # the statements that make each move
+
+
+class Holders:
+    """The numbers of the statements that have each note, or that make each move."""
+
+    def __init__(self) -> None:
+        self._holders: dict[Hashable, list[int]] = {}
+
+    def add(self, statement: int, items: Iterable[Hashable]) -> None:
+        for item in items:
+            self._holders.setdefault(item, []).append(statement)
+
+    def most_of(self, items: Iterable[Hashable]) -> tuple[int, int]:
+        """The statement that has most of these, and how many; -1 and 0 if none has any."""
+        met = Counter(statement for item in items for statement in self._holders.get(item, ()))
+        return met.most_common(1)[0] if met else (-1, 0)
 
 
 def is_distinctive(pitch: Ints) -> bool:
@@ -52,14 +67,14 @@ def without_doublings(score: Score, patterns: Patterns) -> Patterns:
     """With each statement that several parts share listed once, if a pattern then still recurs."""
     kept, details = [], []
     for occurrences, each in zip(patterns, patterns.details, strict=True):
-        leading, prototype = _leading(score, occurrences, each.prototype)
-        if len(leading) > 1:
-            kept.append(leading)
+        leaders, prototype = leading(score, occurrences, each.prototype)
+        if len(leaders) > 1:
+            kept.append(leaders)
             details.append(replace(each, prototype=prototype))
     return Patterns.from_lists(kept, details)
 
 
-def _leading(
+def leading(
     score: Score, occurrences: Sequence[np.ndarray], prototype: int
 ) -> tuple[list[np.ndarray], int]:
     """The occurrences that double no other, in order of time, and the prototype's new index.
@@ -68,26 +83,16 @@ def _leading(
     """
     moves = [moves_of(score, rows) for rows in occurrences]
     heights = [score.pitch[rows].mean() for rows in occurrences]
-    moving: _Moving = {}
-    leaders = []
+    moving, leaders = Holders(), []
     for at in sorted(range(len(moves)), key=lambda at: (-len(moves[at]), -heights[at])):
-        if (leader := _doubled(moves[at], moving)) is None:
+        leader, count = moving.most_of(moves[at])
+        if not count or count < TOGETHER * len(moves[at]):
             leaders.append(leader := at)
-            for move in moves[at]:
-                moving.setdefault(move, []).append(at)
+            moving.add(at, moves[at])
         if at == prototype:
             model = leader
     leaders.sort(key=lambda at: occurrences[at][0])
     return [occurrences[at] for at in leaders], leaders.index(model)
-
-
-def not_doubling(score: Score, passages: list[Ints], listed: Sequence[np.ndarray]) -> list[Ints]:
-    """The passages that double none of those ``listed``."""
-    moving: _Moving = {}
-    for at, rows in enumerate(listed if passages else ()):
-        for move in moves_of(score, rows):
-            moving.setdefault(move, []).append(at)
-    return [rows for rows in passages if _doubled(moves_of(score, rows), moving) is None]
 
 
 def within_tolerance(score: Score, patterns: PatternSet, tolerance: float) -> Patterns:
@@ -104,12 +109,6 @@ def within_tolerance(score: Score, patterns: PatternSet, tolerance: float) -> Pa
                 if block.details:
                     details.append(replace(block.details[index], prototype=chosen.index(prototype)))
     return Patterns.from_lists(kept, details)
-
-
-def _doubled(moves: list[_Move], moving: _Moving) -> int | None:
-    """The statement that makes most of these moves, if there is one."""
-    met = Counter(statement for move in moves for statement in moving.get(move, ()))
-    return next((at for at, count in met.most_common(1) if count >= TOGETHER * len(moves)), None)
 
 
 def moves_of(score: Score, rows: np.ndarray) -> list[_Move]:

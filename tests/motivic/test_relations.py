@@ -138,6 +138,31 @@ def test_strict_copies_are_listed_in_any_voice_even_inside_another_motif():
     assert as_lists(patterns) == [[each.tolist() for each in rows]]
 
 
+def completed(score, *occurrences, level="motif"):
+    motif, taken = Found([*occurrences], 0, 0.5, level), np.ones(len(score), bool)
+    found = with_inner_voices(voice_lines(score), [motif], taken)
+    return as_lists(without_doublings(score, as_patterns(found)))[0]
+
+
+def test_a_strict_copy_replaces_a_reading_of_it_with_other_ends():
+    score, rows = quartet(*((10 * at, 0, TUNE + at, 1) for at in range(4)))
+    head, overlong = rows[1][:4], np.concatenate(rows[2:])
+    assert completed(score, rows[0], head, overlong) == [each.tolist() for each in rows]
+    assert completed(score, rows[0], head, overlong, level="section")[2] == overlong.tolist()
+
+
+def test_a_strict_copy_is_not_lost_as_the_doubling_of_a_loose_one():
+    loose = TUNE + np.array([16, 16, 16, 16, 12, 23])
+    score, rows = quartet((0, 0, TUNE, 1), (20, 0, loose, 1), (20, 1, TUNE, 1))
+    assert completed(score, *rows[:2]) == [rows[0].tolist(), rows[2].tolist()]
+
+
+def test_the_copies_are_those_of_the_part_that_leads_the_prototype():
+    upper = TUNE + np.array([12, 12, 12, 12, 16, 12])
+    score, rows = quartet((0, 1, TUNE, 1), (0, 0, upper, 1), (20, 2, upper - 24, 1))
+    assert completed(score, *rows[:2]) == [each.tolist() for each in rows[1:]]
+
+
 def test_a_doubled_statement_is_one_occurrence_of_the_leading_part():
     tutti = [(0, 3, TUNE - 24, 1), (0, 2, TUNE - 3, 1), (0, 1, TUNE + 12, 1)]
     mirror, unison = (0, 0, 150 - TUNE, 1), [(20, 2, TUNE, 1), (20, 3, TUNE, 1)]
