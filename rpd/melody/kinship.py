@@ -27,6 +27,8 @@ _MOST_COMPARISONS = 600
 # A pattern derives from another if one change leaves it this close, or so long a fragment.
 _DERIVED = 0.7
 _SHORTEST_FRAGMENT = {Kind.HEAD: 4, Kind.TAIL: 5, Kind.MIDDLE: 7}
+# The staff steps that a shape must travel to be known in any rhythm, and the most that a leap adds.
+_TELLING_STEPS, _WIDEST_STEPS = 5, 3
 # Any few notes are like some others; and very long patterns are passages rather than ideas.
 _FEWEST_NOTES, _MOST_NOTES = 3, 128
 _MOST_RANKS = 20
@@ -121,7 +123,10 @@ def derivations(score: Score, patterns: PatternSet) -> dict[str, tuple[Derivatio
         relations = compare(score, prototypes[source], [prototypes[at] for at in later])
         for at, relation in zip(later, relations, strict=True):
             known = closest[labels[at]].get(levels[source])
-            if _is_derived(relation) and (not known or relation.closeness > known[1].closeness):
+            is_derived = _is_derived(relation) or (
+                relation.kinds == (Kind.RHYTHM,) and _has_telling_shape(score, prototypes[at])
+            )
+            if is_derived and (not known or relation.closeness > known[1].closeness):
                 closest[labels[at]][levels[source]] = Derivation(labels[source], relation)
     return {label: tuple(found.values()) for label, found in closest.items()}
 
@@ -133,3 +138,17 @@ def _is_derived(relation: Relation) -> bool:
     if kind in _SHORTEST_FRAGMENT:
         return count >= _SHORTEST_FRAGMENT[kind]
     return relation.closeness >= _DERIVED or kind is Kind.RETROGRADE
+
+
+def _has_telling_shape(score: Score, rows: np.ndarray) -> bool:
+    """Whether a melody is known by its intervals alone, unlike a scale, turn or broken chord."""
+    steps = np.diff(score.morphetic[rows])
+    degrees = np.unique(score.morphetic[rows] % 7)
+    is_triad = any(set((degrees - root) % 7) <= {0, 2, 4} for root in range(7))
+    return bool(
+        np.diff(score.onset[rows]).all()
+        and steps.min() < 0 < steps.max()
+        and np.abs(steps).clip(max=_WIDEST_STEPS).sum() >= _TELLING_STEPS
+        and len(degrees) > 2
+        and not is_triad
+    )
