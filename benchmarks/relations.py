@@ -85,8 +85,10 @@ def is_mirror(score: Score, model: np.ndarray, copy: np.ndarray) -> bool:
     return upright < mirrored >= MIRRORED_RUN
 
 
-def copies_listed(voices: Lines, motif: motivic.Motif) -> Iterator[bool]:
-    """Whether an occurrence holds most of each copy of the rhythm and spelt intervals."""
+def copies_listed(voices: Lines, motif: motivic.Motif) -> Iterator[tuple[bool, bool]]:
+    """For each copy of the rhythm and spelt intervals, whether an occurrence holds most of it, and
+    whether one has its very onsets.
+    """
     score, model = voices.score, motif.prototype.rows
     if not is_distinctive(score.pitch[model]) or not np.diff(score.onset[model]).all():
         return
@@ -97,11 +99,10 @@ def copies_listed(voices: Lines, motif: motivic.Motif) -> Iterator[bool]:
     # By onset and pitch class, so that a doubling counts as listed.
     notes = score.onset * 12 + score.pitch % 12
     for copy in rows[(steps == own).all(axis=1) | (steps == -own).all(axis=1)]:
-        yield any(
-            2 * np.isin(notes[copy], notes[each.rows]).sum() > len(copy)
-            or np.array_equal(score.onset[copy], score.onset[each.rows])
-            for each in motif.occurrences
-        )
+        listed = [each.rows for each in motif.occurrences]
+        is_whole = any(np.array_equal(score.onset[copy], score.onset[each]) for each in listed)
+        most = max(np.isin(notes[copy], notes[each]).sum() for each in listed)
+        yield is_whole or 2 * most > len(copy), is_whole
 
 
 def described(seed: int) -> None:
@@ -123,7 +124,9 @@ def described(seed: int) -> None:
             record("only varied", *(Kind.VARIED in each.comparison.kinds for each in others))
             mirrors = (x for x in others if is_mirror(score, motif.prototype.rows, x.rows))
             record("mirrors called inverted", *(each.comparison.inverted for each in mirrors))
-            record(f"strict copies of a {motif.level} listed", *copies_listed(voices, motif))
+            for is_listed, is_whole in copies_listed(voices, motif):
+                record(f"strict copies of a {motif.level} listed", is_listed)
+                record(f"strict copies of a {motif.level}, whole", is_whole)
         for tune in tunes(voices, rng):
             for plants in [*([each] for each in PLANTS), *(two_plants(rng) for _ in PLANTS)]:
                 is_named, is_alone = planted(tune, plants, rng)

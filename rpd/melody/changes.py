@@ -98,8 +98,8 @@ class Pairing:
         late = {b.new for a, b in pairwise(self.matches) if self._delay(a, b)}
         moved = {b.new for a, b in pairwise(self.kept) if a.level != b.level}
         same = {each.new for each in self.kept} - late - moved
-        if self.transposition() == PitchInterval(0):
-            same -= {each.new for each in self.kept if abs(self._shift(each)) == 1}
+        if (move := self.transposition()) and move.semitones is None and not move.steps % 7:
+            same -= {each.new for each in self.kept if self._shift(each) % 12 in (1, 11)}
         return same
 
     def _is_recognisable(self, share: float) -> bool:
@@ -112,12 +112,20 @@ class Pairing:
             links += a.level == b.level
             run = run + 1 if a.level == b.level and b.old == a.old + 1 else 0
             longest = max(longest, run)
+        if self.inverted and longest + 1 < _TELLING_RUN and not self._is_heard_mirrored():
+            return False
         shorter = min(len(self.model.time), len(self.copy.time))
         is_telling = longest + 1 >= _TELLING_RUN or 2 * longest >= max(shorter - 1, 1)
         if len(self.copy.time) > shorter:
             own = sum(not self._shift(each) for each in self.kept) * (not self.inverted)
             is_telling |= own >= max(shorter / 2, _LEAST_OWN)
         return is_telling or links >= max(share * (shorter - 1), 1)
+
+    def _is_heard_mirrored(self) -> bool:
+        """Whether two moves are mirrored, or all that there are. One may be chance."""
+        leaps = [self._leaps(a, b) for a, b in pairwise(self.kept)]
+        mirrored = sum(old * new > 0 for old, new in leaps)
+        return mirrored >= min(2, len(self.copy.time) - 1) or self._is_same_contour()
 
     def _likeness(self) -> tuple[Change, ...]:
         """What is left in common when the intervals are not."""
@@ -210,8 +218,12 @@ class Pairing:
         if self.inverted or len(self.matches) < _SHORTEST_ANSWER or any(self.matches[0][:2]):
             return False
         shifts = [self._shift(each) for each in self.matches[:-1]]
-        answering = [shift for shift in shifts if shift % 12 in (5, 7)]
-        if len(answering) < _FRAGMENT * len(self.copy.time[1:]) or max(shifts) - min(shifts) > 3:
+        # By staff steps too, since an answer may be in the other mode.
+        steps = [self.copy.step[new] - self.model.step[old] for old, new, _ in self.matches[:-1]]
+        answering = sum(
+            a % 12 in (5, 7) or b % 7 in (3, 4) for a, b in zip(shifts, steps, strict=True)
+        )
+        if answering < _FRAGMENT * len(self.copy.time[1:]) or max(shifts) - min(shifts) > 3:
             return False
         old, new = self.model.pitch, self.copy.pitch
         moves = [(old[each.old] % 12, new[each.new] % 12) for each in self.matches[:-1]]

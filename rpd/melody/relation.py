@@ -142,7 +142,12 @@ class Relation:
     @property
     def form(self) -> str:
         """The one thing to say first, such as "inverted", "head only" or "transposed"."""
-        if words := [*self._devices(), *self.kinds]:
+        kinds = self.kinds
+        # A florid return is heard as such, though it loses a note or two among its ornaments.
+        if kinds and self.changes[0].count:
+            greatest = max(self.changes, key=lambda change: change.count).kind
+            kinds = (greatest,) if greatest is Kind.DECORATED else kinds
+        if words := [*self._devices(), *kinds]:
             return str(words[0])
         return "exact" if self.transposition is None else "transposed"
 
@@ -167,8 +172,8 @@ class Relation:
             return []
         if Kind.TONAL_ANSWER in self.kinds:
             return [f"tonal answer {PitchInterval(move.steps)}"]
-        if not move.steps:
-            return ["altered accidentals"]
+        if move.semitones is None and not move.steps % 7:
+            return [f"transposed {move}"] * bool(move.steps) + ["altered accidentals"]
         return [f"transposed {'diatonically ' * (move.semitones is None)}{move}"]
 
 

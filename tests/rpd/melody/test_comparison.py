@@ -56,6 +56,7 @@ def relation(copy, model=MODEL, **options):
         ("A3:2 E4:1 D4 C4:2 F4 E4 A4:1 G4", "transposed diatonically down a 3rd", 0.95),
         ("B3:2 F4:1 E4 D4:2 G4 F4 B4:1 A4", "transposed diatonically down a 2nd", 0.95),
         ("C4:2 G4:1 F4 Eb4:2 Ab4 G4 C5:1 B4", "altered accidentals", 0.95),
+        ("C5:2 G5:1 F5 Eb5:2 Ab5 G5 C6:1 B5", "transposed up an octave, altered accidentals", 0.95),
         ("G4:2 C4:1 D4 E4:2 B3 C4 G3:1 A3", "inverted", 0.92),
         ("C4:4 G4:2 F4 E4:4 A4 G4 C5:2 B4", "augmented", 0.92),
         ("G4:1 C4:0.5 D4 E4:1 B3 C4 G3:0.5 A3", "inverted, diminished", 0.92),
@@ -120,6 +121,26 @@ def test_ornaments_that_happen_to_mirror_the_melody_are_no_inversion():
     florid = "C4:1 A4:0.5 B4 C5 G4 A4 E4 F4:1 F4 D4:2 A4 G4 C5"
     found = relation(florid, "C4:4 G4:1 F4 E4:2 A4 G4 C5")
     assert str(found) == "fourth note changed, decorated"
+
+
+def test_one_mirrored_move_is_no_inversion():
+    assert str(relation("C4:1 Bb3 G4", "Eb4:1 F4 G4")) == "same rhythm with other pitches"
+    assert relation("C4:1 C4 C4 F4", "G4:1 G4 G4 Eb4").inverted
+
+
+def test_a_tonal_answer_may_be_in_the_other_mode():
+    found = relation("C5:1 B4 C5 D5 G4 C5 B4 A4 B4", "G4:1 Eb4 F4 G4 C4 F4 Eb4 D4 Eb4")
+    assert str(found).startswith("tonal answer up a 5th, first note changed")
+
+
+def test_altered_accidentals_are_marked_in_any_octave():
+    assert relation("C5:2 G5:1 F5 Eb5:2 Ab5 G5 C6:1 B5").differing == (3, 4)
+
+
+def test_a_florid_return_is_counted_as_decorated_though_a_note_is_changed():
+    florid = "C4:1 A4:0.5 B4 C5 G4 A4 E4 F4:1 F4 D4:2 A4 G4 C5"
+    assert relation(florid, "C4:4 G4:1 F4 E4:2 A4 G4 C5").form == "decorated"
+    assert relation("C4:2 G4:1 F4 E4 G4 D5:2 G4 C5:1 B4").form == "notes changed"
 
 
 def test_half_of_the_notes_at_their_own_pitch_are_heard_among_ornaments():
@@ -211,6 +232,21 @@ def test_motifs_that_derive_from_another():
     found = derivations(score, Patterns.from_lists([[rows] for rows in (*others, model)], details))
     words = {label: [*map(str, each)] for label, each in found.items() if each}
     assert words == {"M1": ["T1 inverted"], "M3": ["the head of T1", "the head of M1 inverted"]}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "words"),
+    [
+        ("D4:3 B3:1 E4", "E4:2 G4:4 D4", ["M1 inverted, rhythm changed"]),
+        ("D4:3 E4:1 C4", "G4:2 A4:4 F4", []),
+        ("C4:3 G4:1 E4", "F4:2 C5:4 A4", []),
+        ("C4:3 D4:1 G4 A4", "F4:1 G4:4 C5:1 D5", []),
+    ],
+)
+def test_only_a_telling_shape_is_related_in_another_rhythm(first, second, words):
+    score, rows = passages(first, second)
+    found = derivations(score, Patterns.from_lists([[each] for each in rows]))
+    assert [*map(str, found["M2"])] == words
 
 
 @pytest.mark.shared
