@@ -142,7 +142,8 @@ def described(seed: int) -> None:
 
 def separation(dataset: str, rng: np.random.Generator) -> None:
     """Annotated occurrences against unmarked stretches as long, in pieces 2, 4, 6 and so on."""
-    near, far = [], []
+    near: list[float] = []
+    far: list[float] = []
     for piece in load_dataset(dataset)[1::2]:
         line = top_lines(piece.score, by_staff=True).row
         for model, *others in filter(lambda pattern: len(pattern) > 1, piece.truth):
