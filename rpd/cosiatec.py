@@ -3,13 +3,20 @@
 import numpy as np
 
 from rpd.tec.candidates import TecCandidates, TecSearch, candidates_from, ratios
+from rpd.tec.ceilings import Ceilings, Round
 from rpd.tec.choice import best_of, merits
 from rpd.tec.covers import Tec
 from rpd.tec.meredith import MeredithMethod, shape_order
-from rpd.tec.mtps import find_mtps, keep_points
-from rpd.tec.points import Points, points_of
+from rpd.tec.mtps import find_mtps
+from rpd.tec.points import Points, without
 from rpd.tec.tecs import extract, mark_covered, pack, unpack, unrepeated
 from scoreio.arrays import Ints
+
+# A round seeks only TECs near the ratio expected, and if there are none tries again with less.
+# The first expects that of a sample, and the others that of the round before.
+MTPS_PER_SAMPLE = 64
+SHARE_OF_EXPECTED = 0.92
+FEW_POINTS = 128  # among so few, seeking every TEC costs less than trying again
 
 
 class Cosiatec(MeredithMethod):
@@ -25,19 +32,25 @@ class Cosiatec(MeredithMethod):
     def _encode(self, points: Points, search: TecSearch) -> list[Tec]:
         if not len(points.codes):
             return []
-        tecs = []
-        left, mtps = points, find_mtps(points.codes)
-        live = np.arange(len(mtps.records), dtype=np.int32)
-        covered = np.zeros(len(points.codes), bool)
+        tecs, left, mtps = [], points, find_mtps(points.codes)
+        ceilings, covered = Ceilings(mtps), np.zeros(len(points.codes), bool)
+        sample = np.arange(0, len(mtps.records), MTPS_PER_SAMPLE, dtype=np.int32)
+        expected = ratios(candidates_from(points, mtps, sample, search)).max(initial=1)
         while True:
             numbers = np.flatnonzero(~covered)
-            tecs.append(_best_tec(points, numbers, candidates_from(left, mtps, live, search)))
-            mark_covered(points, tecs[-1], covered)
-            if covered.all():
-                return tecs
-            codes, kept = left.codes, ~covered[numbers]
-            left = points_of(codes[kept])
-            live = keep_points(codes, mtps, live, kept, left)
+            least = (
+                max(SHARE_OF_EXPECTED * float(expected), 1.0) if len(numbers) > FEW_POINTS else 1.0
+            )
+            shapes = ceilings.contenders(Round(left, covered, least))
+            search = search._replace(least_ratio=least, after_removal=True)
+            candidates = candidates_from(left, mtps, shapes, search)
+            expected = ratios(candidates).max(initial=least)
+            if len(candidates.records) or least == 1:
+                tecs.append(_best_tec(points, numbers, candidates))
+                mark_covered(points, tecs[-1], covered)
+                if covered.all():
+                    return tecs
+                left = without(points, covered)
 
 
 def _best_tec(points: Points, left: Ints, candidates: TecCandidates) -> Tec:
@@ -48,7 +61,6 @@ def _best_tec(points: Points, left: Ints, candidates: TecCandidates) -> Tec:
         return rest
     leaders = np.flatnonzero(ratio == ratio.max())
     tecs = extract(candidates, leaders)
-    tecs = tecs._replace(numbers=rest.pattern[tecs.numbers])
     keys = merits(points, tecs, candidates.records["covered"][leaders], any_occurrence=True)
     if ratio[leaders[0]] == 1:
         (rest_key,) = merits(points, pack([rest]), np.array([len(left)]), any_occurrence=True)

@@ -1,8 +1,8 @@
 """Finds the TEC of each shape of MTP, and its compression ratio.
 
-Every occurrence of a pattern begins at a point of the MTP of the pattern's extent, so that short
-list is sifted by one point of the pattern after another. A pattern of P points with V translators
-has a ratio of at most PV / (P + V - 1), so the sifting stops once too few are left.
+The beginnings that pass `screening` are sifted by one point of the pattern after another. A pattern
+of P points with V translators has a ratio of at most PV / (P + V - 1), so the sifting stops once
+too few are left.
 """
 
 import math
@@ -10,16 +10,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rpd.primitives import Pile, prefetch, with_room
+from rpd.primitives import Pile, with_room
 from rpd.tec.covers import Marks, Tec, conjugate, count_covered, count_needed, new_marks
-from rpd.tec.mtps import Mtps, distinct_shapes, find_mtps, mtp_of, points_in
+from rpd.tec.mtps import Mtps, distinct_shapes, find_mtps, points_in
 from rpd.tec.points import Numbers, Points, contains, may_contain, number_of
+from rpd.tec.screening import RUN, Screen, may_reach, new_screen, passed, screen_run
 from rpd.threads import map_in_threads
 from scoreio.arrays import Ints, Rows
 from scoreio.jit import inner, kernel, view
 
 JOB_PAIRS = 500_000
-RUN = 64
+JOB_SHAPES = 512
 
 CANDIDATE = np.dtype(
     [
@@ -35,12 +36,16 @@ CANDIDATE = np.dtype(
 
 
 class TecSearch(NamedTuple):
-    """Which TECs are wanted. ``best_only`` may leave out any below the highest ratio."""
+    """Which TECs are wanted. ``best_only`` may leave out any below the highest ratio.
+
+    ``after_removal`` says that MTPs other than those searched may still list points that are gone.
+    """
 
     least_ratio: float = 1.0
     best_only: bool = False
     conjugates: bool = False
     remove_redundant: bool = False
+    after_removal: bool = False
 
 
 class TecCandidates(NamedTuple):
@@ -50,6 +55,12 @@ class TecCandidates(NamedTuple):
     mtps: Mtps
     records: np.ndarray
     anchors: Numbers
+
+
+class Scratch(NamedTuple):
+    screen: Screen
+    places: Ints
+    marks: Marks
 
 
 def ratios(candidates: TecCandidates) -> np.ndarray:
@@ -65,7 +76,7 @@ def find_candidates(points: Points, search: TecSearch) -> TecCandidates:
 
 def candidates_from(points: Points, mtps: Mtps, shapes: Rows, search: TecSearch) -> TecCandidates:
     """The TECs of the MTPs listed in ``shapes``."""
-    jobs = len(points.codes) ** 2 // 2 // JOB_PAIRS + 1
+    jobs = min(len(points.codes) ** 2 // 2 // JOB_PAIRS, len(shapes) // JOB_SHAPES) + 1
 
     def work(job: int) -> tuple[np.ndarray, Numbers, float]:
         return _find(points, mtps, shapes, job, jobs, search)
@@ -94,77 +105,78 @@ def _find(
 ) -> tuple[np.ndarray, Numbers, float]:
     records = np.empty(2 * (len(shapes) // jobs + RUN), CANDIDATE)
     anchors = np.empty(len(records), np.uint16)
-    places, marks = np.empty(len(points.codes), np.int64), new_marks(len(points.codes))
-    queue = np.empty((RUN, 2), np.int32)
-    count = anchor_count = 0
-    least_ratio = search.least_ratio
-    for run in range(job * RUN, len(shapes), jobs * RUN):
-        anchors = with_room(anchors, anchor_count + RUN * len(places))
-        for k in range(_look_ahead(mtps, shapes[run : run + RUN], least_ratio, queue)):
-            mtp = queue[k, 0]
-            pattern, beginnings = points_in(mtps, mtp), points_in(mtps, queue[k, 1])
-            found, _ = sift(points, pattern, beginnings, least_ratio, places)
-            if not found:
-                continue
-            for translator in range(found):
-                anchors[anchor_count + translator] = number_of(points, places[translator])
-            tec = Tec(pattern, anchors[anchor_count:][:found], points.codes[pattern[0]])
-            covered, costs = measure(points, tec, search, marks)
-            before = count
-            for form in range(1 + search.conjugates):
-                if covered / costs[form] >= least_ratio:
-                    new = records[count]
-                    new.mtp, new.anchor_start, new.anchor_count = mtp, anchor_count, found
-                    new.covered, new.cost, new.is_conjugate = covered, costs[form], form
-                    image = number_of(points, tec.origin + mtps.records[mtp].vector)
-                    new.first_pair = pattern[0] * 2**16 + image
-                    count += 1
-                    if search.best_only:
-                        least_ratio = covered / costs[form]
-            anchor_count += found * (count > before)
-    return records[:count], anchors[:anchor_count], least_ratio
+    size = len(points.codes)
+    scratch = Scratch(new_screen(size), np.empty(size, np.int64), new_marks(size))
+    totals = 0, 0, search.least_ratio
+    for start in range(job * RUN, len(shapes), jobs * RUN):
+        anchors = with_room(anchors, totals[1] + RUN * size)
+        run = shapes[start : start + RUN]
+        totals = _find_run(points, mtps, run, search, scratch, records, anchors, totals)
+    return records[: totals[0]], anchors[: totals[1]], totals[2]
 
 
 @inner
-def _look_ahead(mtps: Mtps, shapes: Rows, least_ratio: float, queue: Rows) -> int:
-    """Queue each MTP that is large enough with the MTP of its extent, and return how many.
-
-    Each of these misses the cache; done together, they wait for memory at the same time.
-    """
-    count = 0
-    for mtp in shapes:
-        queue[count, 0] = mtp
-        count += mtps.records[mtp].length > least_ratio
-    for k in range(count):
-        record = mtps.records[queue[k, 0]]
-        queue[k, 1] = mtp_of(mtps, record.extent)
-        prefetch(mtps.numbers, record.start)
-        prefetch(mtps.numbers, mtps.records[queue[k, 1]].start)
-        prefetch(mtps.numbers, mtps.records[queue[k, 1]].start + 32)
-    return count
+def _find_run(
+    points: Points,
+    mtps: Mtps,
+    run: Rows,
+    search: TecSearch,
+    scratch: Scratch,
+    records: np.ndarray,
+    anchors: Numbers,
+    totals: tuple[int, int, float],
+) -> tuple[int, int, float]:
+    """Append the TECs. ``totals`` are the records and anchors so far, and the least ratio."""
+    count, anchor_count, least_ratio = totals
+    screen, places, marks = scratch
+    screen_run(points, mtps, run, screen)
+    for seat, mtp in enumerate(run):
+        pattern, beginnings = points_in(mtps, mtp), passed(screen, seat)
+        found, _ = sift(points, pattern, beginnings, least_ratio, search.after_removal, places)
+        if not found:
+            continue
+        for translator in range(found):
+            anchors[anchor_count + translator] = number_of(points, places[translator])
+        tec = Tec(pattern, anchors[anchor_count:][:found], points.codes[pattern[0]])
+        covered, costs = measure(points, tec, search, marks)
+        before = count
+        for form in range(1 + search.conjugates):
+            if covered / costs[form] >= least_ratio:
+                new = records[count]
+                new.mtp, new.anchor_start, new.anchor_count = mtp, anchor_count, found
+                new.covered, new.cost, new.is_conjugate = covered, costs[form], form
+                image = number_of(points, tec.origin + mtps.records[mtp].vector)
+                new.first_pair = pattern[0] * 2**16 + image
+                count += 1
+                if search.best_only:
+                    least_ratio = covered / costs[form]
+        anchor_count += found * (count > before)
+    return count, anchor_count, least_ratio
 
 
 @inner
 def sift(
-    points: Points, pattern: Numbers, beginnings: Numbers, least_ratio: float, places: Ints
+    points: Points,
+    pattern: Numbers,
+    beginnings: Numbers,
+    least_ratio: float,
+    check_ends: bool,
+    places: Ints,
 ) -> tuple[int, int]:
     """Put in ``places`` the code of each of the ``beginnings`` at which an MTP occurs.
 
     Returns their number, or 0 if they are too few for the ratio, and the points looked up.
     """
     codes = points.codes
-    if len(pattern) <= least_ratio:
-        return 0, 0
-    fewest = least_ratio * (len(pattern) - 1) / (len(pattern) - least_ratio) - 1e-6
-    if len(beginnings) < fewest:
+    if not may_reach(len(pattern), len(beginnings), least_ratio):
         return 0, 0
     step, count, lookups = codes[pattern[len(pattern) // 2]] - codes[pattern[0]], 0, len(beginnings)
     for number in beginnings:
         places[np.uint32(count)] = codes[number]
         count += may_contain(points, codes[number] + step)
-    for number in pattern[1:-1]:
+    for number in pattern if check_ends else pattern[1:-1]:
         # Two always stay: the pattern itself, and its translation by the MTP's vector.
-        if count < fewest or count == 2:
+        if count == 2 or not may_reach(len(pattern), count, least_ratio):
             break
         step, kept = codes[number] - codes[pattern[0]], 0
         for place in places[:count]:
@@ -172,7 +184,7 @@ def sift(
             kept += contains(points, place + step)
         lookups += count
         count = kept
-    return count if count >= fewest else 0, lookups
+    return count * may_reach(len(pattern), count, least_ratio), lookups
 
 
 @inner

@@ -77,7 +77,7 @@ def forecast(points: Points, search: TecSearch, most_lookups: int) -> Forecast:
         mtps += weight
         extent = codes[pattern[-1]] - codes[pattern[0]]
         beginnings = numbers[1, : _list_mtp(points, extent, numbers[1])]
-        found, looked_up = sift(points, pattern, beginnings, least_ratio, places)
+        found, looked_up = sift(points, pattern, beginnings, least_ratio, False, places)
         looked_up += len(pattern) * found * (3 if search.remove_redundant else 1)
         weight /= max(found / len(pattern), 1)
         lookups += weight * looked_up

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rpd.primitives import Pile, home_slot, scramble
+from rpd.primitives import Pile, home_slot, prefetch, scramble
 from rpd.tec.points import Numbers, Points, contains
 from rpd.threads import map_in_threads
 from scoreio.arrays import Ints, Mask, Rows
@@ -20,16 +20,17 @@ from scoreio.jit import inner, kernel, view
 BAND_PAIRS = 2**15
 BAND_PAIRS_PER_POINT = 32
 JOB_PAIRS = 2**21
+DIRECT_SLOTS = 2**18
 
 NONE = -1
+HASHED = -1
 
 MTP = np.dtype(
     [
         ("vector", np.int64),
-        ("extent", np.int64),  # the vector from its first point to its last
-        ("start", np.int32),
+        ("start", np.uint32),
+        ("shape_hash", np.uint32),  # of its length and a few points, as it was first found
         ("length", np.uint16),
-        ("inner_hash", np.uint16),  # of two more points, to tell most shapes apart
     ]
 )
 
@@ -43,7 +44,11 @@ class Mtps(NamedTuple):
 
 
 class Band(NamedTuple):
-    """Scratch. A vector has a slot in a hash table; a pair has its first point and that slot."""
+    """Scratch. A vector has a slot; a pair has its first point and that slot.
+
+    In a narrow band, as most are in notated music, a vector's slot is its distance from the band's
+    least. Otherwise ``vectors`` is a hash table, and the least is given as `HASHED`.
+    """
 
     vectors: Ints
     counts: Rows
@@ -71,46 +76,66 @@ def distinct_shapes(codes: Ints, mtps: Mtps, least_length: int) -> Rows:
     return _distinct_shapes(codes, mtps, least_length, _empty_index(len(mtps.records)))
 
 
-def keep_points(codes: Ints, mtps: Mtps, live: Rows, kept: Mask, points: Points) -> Rows:
-    """Make the MTPs of ``codes`` those of ``points``, the ones ``kept``, in place.
-
-    ``live`` lists the MTPs that have two or more points; the result lists those that still do.
-    """
-    renumbered = np.where(kept, np.cumsum(kept) - 1, NONE)
-    jobs = np.array_split(live, len(codes) ** 2 // (2 * JOB_PAIRS) + 1)
-    work = partial(_keep_points, codes, mtps, renumbered, points)
-    return np.concatenate(list(map_in_threads(work, jobs)))
-
-
 def _empty_index(capacity: int) -> Rows:
     return np.full(2 << capacity.bit_length(), NONE, np.int32)
 
 
 def _band_edges(codes: Ints, bands: int) -> Ints:
     """Vectors that part the pairs about equally, judged from a sample of the points."""
+    end = codes[-1] - codes[0] + 1 if len(codes) else 1
     if bands == 1:
-        return np.array([1, np.iinfo(np.int64).max // 2])
+        return np.array([1, end])
     sample = codes[:: len(codes) // math.isqrt(64 * bands) + 1]
     vectors = np.subtract.outer(sample, sample)
     vectors = np.sort(vectors[vectors > 0])
     step = len(vectors) // bands + 1
-    return np.concatenate(([1], vectors[step::step], [codes[-1] - codes[0] + 1]))
+    return np.concatenate(([1], vectors[step::step], [end]))
 
 
 @view
 def points_in(mtps: Mtps, index: int) -> Numbers:
-    record = mtps.records[index]
+    record = mtps.records[np.uint32(index)]
     return mtps.numbers[record.start : record.start + record.length]
 
 
 @inner
-def mtp_of(mtps: Mtps, vector: int) -> int:
-    """The index of a vector's MTP, which must have two or more points."""
+def prefetch_points(mtps: Mtps, index: int) -> None:
+    """Start loading an MTP's first few cache lines; the processor foresees the rest."""
+    record = mtps.records[np.uint32(index)]
+    for line in range(4):
+        prefetch(mtps.numbers, record.start + min(32 * line, record.length))
+
+
+@inner
+def find_vectors(mtps: Mtps, vectors: Ints, found: NDArray[np.uint32]) -> None:
+    """Look up the MTPs of some vectors, which must be in the table, and prefetch their points.
+
+    Each step misses the cache; taken for all the vectors, they wait for memory at the same time.
+    """
     mask = len(mtps.by_vector) - 1
-    slot = home_slot(vector, mask)
-    while mtps.records[mtps.by_vector[slot]].vector != vector:
-        slot = (slot + 1) & mask
-    return mtps.by_vector[slot]
+    for k in range(len(vectors)):
+        found[k] = home_slot(vectors[k], mask)
+        prefetch(mtps.by_vector, found[k])
+    for k in range(len(vectors)):
+        prefetch(mtps.records, mtps.by_vector[found[k]])
+    for k in range(len(vectors)):
+        slot = found[k]
+        while mtps.records[np.uint32(mtps.by_vector[slot])].vector != vectors[k]:
+            slot = np.uint32((slot + 1) & mask)
+        found[k] = mtps.by_vector[slot]
+        prefetch_points(mtps, found[k])
+
+
+@inner
+def trim(left: Points, removed: Mask, mtps: Mtps, index: int) -> int:
+    """Drop from an MTP each point that was removed or whose image was, and return its length."""
+    record, numbers, length = mtps.records[np.uint32(index)], points_in(mtps, index), 0
+    vector = record.vector
+    for number in numbers:
+        numbers[np.uint32(length)] = number
+        length += (not removed[number]) & contains(left, left.codes[number] + vector)
+    record.length = length
+    return length
 
 
 @kernel
@@ -118,30 +143,32 @@ def _file_pairs(codes: Ints, numbers: Numbers, edges: Ints) -> np.ndarray:
     """Fill the stretch of ``numbers`` that belongs to some bands, and return their records."""
     partners = np.empty((len(edges), len(codes)), np.int32)
     starts = np.empty(len(edges), np.int64)
-    largest = 1
+    largest = widest = 1
     for edge in range(len(edges)):
         starts[edge] = _find_partners(codes, edges[edge], partners[edge])
         largest = max(largest, starts[edge] - starts[max(edge - 1, 0)])
-    slots = 64
-    band = _new_band(largest, slots)
+        width = edges[edge] - edges[max(edge - 1, 0)]
+        widest = max(widest, width * (width <= DIRECT_SLOTS))
+    band = _new_band(largest, widest, 64)
     records, count = np.empty((starts[-1] - starts[0]) // 2 + 1, MTP), 0
     for edge in range(len(edges) - 1):
+        least = edges[edge] if edges[edge + 1] - edges[edge] <= DIRECT_SLOTS else HASHED
         while True:
-            vectors = _count_pairs(codes, partners[edge], partners[edge + 1], band)
+            vectors = _count_pairs(codes, partners[edge], partners[edge + 1], band, least)
             if vectors >= 0:
                 break
-            slots *= 4
-            band = _new_band(largest, slots)
-        pairs = starts[edge + 1] - starts[edge]
-        count += _sort_pairs(codes, band, vectors, pairs, starts[edge], numbers, records[count:])
+            band = _new_band(largest, widest, 4 * len(band.vectors))
+        span = starts[edge], starts[edge + 1]
+        count += _sort_pairs(codes, band, least, vectors, span, numbers, records[count:])
     return records[:count]
 
 
 @kernel
-def _new_band(pairs: int, slots: int) -> Band:
-    vectors, counts = np.empty(slots, np.int64), np.empty(slots, np.int32)
+def _new_band(pairs: int, direct_slots: int, hashed_slots: int) -> Band:
+    slots = max(direct_slots, hashed_slots)
+    vectors, counts = np.empty(hashed_slots, np.int64), np.empty(slots, np.int32)
     vectors[:] = counts[:] = 0
-    used_slots = np.empty(slots, np.uint32)
+    used_slots = np.empty(slots + 1, np.uint32)
     return Band(vectors, counts, used_slots, np.empty(pairs, np.uint16), np.empty(pairs, np.uint32))
 
 
@@ -158,77 +185,75 @@ def _find_partners(codes: Ints, vector: int, partners: Rows) -> int:
 
 
 @inner
-def _count_pairs(codes: Ints, first: Rows, end: Rows, band: Band) -> int:
+def _count_pairs(codes: Ints, first: Rows, end: Rows, band: Band, least: int) -> int:
     """Give each pair its vector's slot. Returns the number of vectors, or -1 if too many."""
-    mask = len(band.vectors) - 1
     pair = vectors = 0
     for point in range(len(codes)):
-        if 4 * (vectors + end[point] - first[point]) > mask:
+        if least == HASHED and 4 * (vectors + end[point] - first[point]) >= len(band.vectors):
             return -1
         origin = codes[point]
-        for code in codes[first[point] : end[point]]:
-            vector = code - origin
-            slot = home_slot(vector, mask)
-            # Neither empty nor this vector's: one test, as only the pair of them is predictable.
-            while min(band.vectors[slot], band.vectors[slot] ^ vector):
-                slot = (slot + 1) & mask
+        for partner in range(np.uint32(first[point]), np.uint32(end[point])):
+            vector = codes[partner] - origin
+            slot = np.uint32(vector - least)
+            if least == HASHED:
+                slot = _claim_slot(band.vectors, vector)
+            count = band.counts[slot]
+            band.counts[slot] = count + 1
             band.used_slots[np.uint32(vectors)] = band.pair_slots[np.uint32(pair)] = slot
             band.pair_points[np.uint32(pair)] = point
-            vectors += band.counts[slot] == 0
-            band.vectors[slot] = vector
-            band.counts[slot] += 1
+            vectors += count == 0
             pair += 1
     return vectors
+
+
+@inner
+def _claim_slot(vectors: Ints, vector: int) -> np.uint32:
+    slot = np.uint32(home_slot(vector, len(vectors) - 1))
+    # Neither empty nor this vector's: one test, as only the pair of them is predictable.
+    while min(vectors[slot], vectors[slot] ^ vector):
+        slot = np.uint32((slot + 1) & (len(vectors) - 1))
+    vectors[slot] = vector
+    return slot
 
 
 @inner
 def _sort_pairs(
     codes: Ints,
     band: Band,
+    least: int,
     vectors: int,
-    pairs: int,
-    start: int,
+    span: tuple[int, int],
     numbers: Numbers,
     records: np.ndarray,
 ) -> int:
-    """List each vector's points from ``start``, and clear the band. Returns the records made."""
-    count = 0
+    """List each vector's points in a span of ``numbers``, and clear the band.
+
+    Returns the records made.
+    """
+    start, count = span[0], 0
     for slot in band.used_slots[:vectors]:
-        record = records[count]
-        record.vector, record.start, record.length = band.vectors[slot], start, band.counts[slot]
+        record, length = records[np.uint32(count)], band.counts[slot]
+        record.vector = band.vectors[slot] if least == HASHED else least + slot
+        record.start, record.length = start, length
         band.counts[slot] = start
-        start += record.length
-        count += record.length > 1
-    for pair in range(pairs):
+        start += length
+        count += length > 1
+    for pair in range(span[1] - span[0]):
         slot = band.pair_slots[pair]
-        numbers[np.uint32(band.counts[slot])] = band.pair_points[pair]
-        band.counts[slot] += 1
+        position = np.uint32(band.counts[slot])
+        band.counts[slot], numbers[position] = position + 1, band.pair_points[pair]
     for slot in band.used_slots[:vectors]:
-        band.vectors[slot] = band.counts[slot] = 0
+        band.counts[slot] = 0
+        if least == HASHED:
+            band.vectors[slot] = 0
 
     for record in records[:count]:
-        first = codes[numbers[record.start]]
-        second = codes[numbers[record.start + 1]] - first
-        middle = codes[numbers[record.start + record.length // 2]] - first
-        record.extent = codes[numbers[record.start + record.length - 1]] - first
-        record.inner_hash = scramble(second * 7 + middle + record.length) >> 48
+        pattern = numbers[record.start : record.start + record.length]
+        shape = len(pattern)
+        for number in pattern[1], pattern[len(pattern) // 2], pattern[-1]:
+            shape = shape * 1_000_003 + codes[number] - codes[pattern[0]]
+        record.shape_hash = scramble(shape) >> 32
     return count
-
-
-@kernel
-def _keep_points(codes: Ints, mtps: Mtps, renumbered: Ints, points: Points, live: Rows) -> Rows:
-    count = 0
-    for index in live:
-        record, numbers, length = mtps.records[index], points_in(mtps, index), 0
-        for number in numbers:
-            numbers[np.uint32(length)] = renumbered[number]
-            length += (renumbered[number] != NONE) & contains(points, codes[number] + record.vector)
-        if length > 1:
-            record.length = length
-            record.extent = points.codes[numbers[length - 1]] - points.codes[numbers[0]]
-            live[count] = index
-            count += 1
-    return live[:count]
 
 
 @kernel
@@ -248,7 +273,7 @@ def _distinct_shapes(codes: Ints, mtps: Mtps, least_length: int, by_shape: Rows)
     for index in range(len(records)):
         if records[index].length < least_length:
             continue
-        slot = home_slot(scramble(records[index].extent) + records[index].inner_hash, mask)
+        slot = records[index].shape_hash & mask
         while by_shape[slot] != NONE and not _same_shape(
             codes, mtps, index, shapes[by_shape[slot]]
         ):
@@ -268,8 +293,10 @@ def _first_pair(mtps: Mtps, index: int) -> tuple[int, int]:
 
 @inner
 def _same_shape(codes: Ints, mtps: Mtps, one: int, other: int) -> bool:
+    if mtps.records[one].shape_hash != mtps.records[other].shape_hash:
+        return False
     a, b = points_in(mtps, one), points_in(mtps, other)
-    if mtps.records[one].inner_hash != mtps.records[other].inner_hash or len(a) != len(b):
+    if len(a) != len(b):
         return False
     shift, different = codes[a[0]] - codes[b[0]], 0
     for k in range(1, len(a)):

@@ -71,7 +71,19 @@ def points_of(codes: Ints) -> Points:
     buckets = 1 << len(codes).bit_length()
     tables = np.zeros(buckets, np.uint32), np.zeros(2 * buckets, np.uint16)
     sieve = np.zeros(16 * buckets, bool)
-    return Points(codes, _fill_tables(codes, *tables, sieve), *tables, sieve)
+    points = Points(codes, _fill_tables(codes, *tables, sieve), *tables, sieve)
+    _fill_sieve(points, codes)
+    return points
+
+
+def without(points: Points, removed: Mask) -> Points:
+    """The same codes and numbers, but `contains` denies the points removed. One must stay."""
+    left = points._replace(
+        numbers=np.where(removed[points.numbers], np.uint16(removed.argmin()), points.numbers),
+        sieve=np.zeros_like(points.sieve),
+    )
+    _fill_sieve(left, points.codes[~removed])
+    return left
 
 
 @inner
@@ -140,9 +152,13 @@ def _fill_tables(
                 break
             start = ends[bucket]
         else:
-            for code in codes:
-                sieve[_sieve_slot(points, code)] = True
             return points.multiplier
+
+
+@kernel
+def _fill_sieve(points: Points, codes: Ints) -> None:
+    for code in codes:
+        points.sieve[_sieve_slot(points, code)] = True
 
 
 @inner

@@ -7,7 +7,7 @@ import numpy as np
 
 from rpd.primitives import copy_into
 from rpd.tec.candidates import TecCandidates, tec_at
-from rpd.tec.covers import Tec, conjugate, count_covered, count_needed, new_marks
+from rpd.tec.covers import Marks, Tec, conjugate, count_covered, count_needed, new_marks
 from rpd.tec.points import PITCH_MASK, Numbers, Points, number_of
 from rpd.threads import map_in_threads
 from scoreio.arrays import Ints, Mask, offsets_of
@@ -66,7 +66,15 @@ def extract(candidates: TecCandidates, chosen: Ints) -> Tecs:
 
 @kernel
 def _copy_out(candidates: TecCandidates, chosen: Ints, tecs: Tecs, first: int) -> None:
-    points, marks = candidates.points, new_marks(len(candidates.points.codes))
+    _copy_each(candidates, chosen, tecs, first, new_marks(len(candidates.points.codes)))
+
+
+@inner
+def _copy_each(
+    candidates: TecCandidates, chosen: Ints, tecs: Tecs, first: int, marks: Marks
+) -> None:
+    """Apart from its kernel, in which counting references would take most of the time."""
+    points = candidates.points
     for k, index in enumerate(chosen, first):
         record, tec = candidates.records[index], tec_at(candidates, index)
         if record.is_conjugate:

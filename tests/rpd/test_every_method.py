@@ -13,7 +13,7 @@ from rpd.protocol import Method
 from rpd.siatec import Siatec
 from rpd.siatec_compress import SiatecCompress
 from rpd.siatec_cs import SiatecCS
-from rpd.tec import candidates, mtps, points
+from rpd.tec import candidates, ceilings, mtps, points
 from scoreio.errors import LimitError, ParameterError
 from tests.rpd.scores import as_lists, score_of
 
@@ -48,6 +48,7 @@ def test_threads_change_nothing(method, monkeypatch):
     monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", 3)
     monkeypatch.setattr(mtps, "JOB_PAIRS", 20_000)
     monkeypatch.setattr(candidates, "JOB_PAIRS", 5000)
+    monkeypatch.setattr(ceilings, "JOB_MTPS", 500)
     monkeypatch.setattr(csa, "JOB_STARTS", 16)
     assert listed(method.discover(score)) == expected
 

@@ -7,7 +7,7 @@ from rpd.cosiatec import Cosiatec
 from rpd.siatec import Siatec
 from rpd.siatec_compress import SiatecCompress
 from rpd.siatec_cs import SiatecCS
-from rpd.tec import candidates, choice, mtps
+from rpd.tec import candidates, ceilings, choice, mtps
 from scoreio.errors import InputError, LimitError
 from tests.rpd import naive_siatec as naive
 from tests.rpd.scores import as_lists, random_score, score_of
@@ -66,10 +66,31 @@ def test_equals_its_naive_twin_when_split_into_many_jobs(kind, monkeypatch):
     monkeypatch.setattr(mtps, "BAND_PAIRS_PER_POINT", 0)
     monkeypatch.setattr(mtps, "JOB_PAIRS", 50)
     monkeypatch.setattr(candidates, "JOB_PAIRS", 100)
+    monkeypatch.setattr(candidates, "JOB_SHAPES", 1)
     monkeypatch.setattr(choice, "TIER", 2)
     monkeypatch.setattr("rpd.tec.tecs.JOB_TECS", 2)
     for seed in range(80, 100):
         check_against_twin(kind, seed)
+
+
+def test_cosiatec_equals_its_naive_twin_with_the_shortcuts_of_a_long_piece(monkeypatch):
+    monkeypatch.setattr("rpd.cosiatec.FEW_POINTS", 0)
+    monkeypatch.setattr(ceilings, "FEW_MTPS", 0)
+    monkeypatch.setattr(ceilings, "JOB_MTPS", 20)
+    for seed in range(100, 160):
+        check_against_twin(Cosiatec, seed)
+
+
+@pytest.mark.parametrize("remove_redundant", [False, True])
+def test_cosiatec_takes_the_same_tecs_as_when_every_round_seeks_them_all(
+    remove_redundant, monkeypatch
+):
+    rng, method = np.random.default_rng(0), Cosiatec("midi", remove_redundant, min_notes=1)
+    onsets, pitches = rng.integers(0, 3, (6, 500)).cumsum(axis=1), rng.integers(60, 72, (6, 500))
+    scores = [score_of(notes) for notes in np.dstack((onsets, pitches))]
+    found = [as_lists(method.discover(score)) for score in scores]
+    monkeypatch.setattr("rpd.cosiatec.FEW_POINTS", 500)
+    assert found == [as_lists(method.discover(score)) for score in scores]
 
 
 def test_morphetic_pitch_finds_a_diatonic_sequence():
