@@ -1,5 +1,7 @@
 """Sends a result to the writer that a file's extension calls for."""
 
+import csv
+import io
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +15,8 @@ from pipelines.execution.outputs import check_outputs
 from pipelines.execution.written import check_replaceable, written_beside
 from scoreio.analysis import Analysis, Description
 from scoreio.errors import MotivicError, OutputError
+from scoreio.files import spreadsheet_text
+from scoreio.results.result_csv import HEADER
 from scoreio.results.result_midi import check_midi
 from scoreio.results.save import WRITERS
 from scoreio.score import Score
@@ -80,6 +84,20 @@ def note_fields(occurrence: Occurrence) -> list[dict[str, Any]]:
         for name, digits in ("onset", 6), ("duration", 6), ("beat", 3):
             note[name] = int(value) if (value := round(note[name], digits)) % 1 == 0 else value
     return notes
+
+
+def joint_csv(
+    occurrences: Iterable[tuple[Occurrence, dict[str, Any]]], *names: str
+) -> Iterable[bytes]:
+    """As for one score, from each occurrence and its cells. ``names`` head further text columns."""
+    text = io.StringIO()
+    writer = csv.DictWriter(text, [*HEADER.split(","), *names], lineterminator="\n")
+    writer.writeheader()
+    for each, cells in occurrences:
+        shared = cells | {"level": "motif", "relation": each.relation, "closeness": each.closeness}
+        for row in (shared | note for note in note_fields(each)):
+            writer.writerow(row | {name: spreadsheet_text(row[name]) for name in ("part", *names)})
+    return [text.getvalue().encode(errors="replace")]
 
 
 def write_all(

@@ -1,7 +1,5 @@
 """A concordance as CSV, JSON or a page."""
 
-import csv
-import io
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -10,8 +8,6 @@ from typing import Any
 from motivic import output
 from motivic.concordance import table
 from motivic.concordance.matches import CorpusMatch, RankedMatches
-from scoreio.files import spreadsheet_text
-from scoreio.results.result_csv import HEADER
 
 FORMAT, VERSION = "motivic-concordance", 1
 MOST_ENGRAVED = 500
@@ -29,27 +25,14 @@ def encode(concordance: RankedMatches, extension: str) -> Iterable[bytes]:
     return _WRITERS[extension](concordance)
 
 
-def _csv(concordance: RankedMatches) -> Iterator[bytes]:
-    """A row for each note, as for one score. ``occurrence`` is the rank."""
-    text = io.StringIO()
-    columns = [*HEADER.split(","), "piece", "file", "chance"]
-    writer = csv.DictWriter(text, columns, lineterminator="\n")
-    writer.writeheader()
+def _csv(concordance: RankedMatches) -> Iterable[bytes]:
+    """``occurrence`` is the rank."""
+    rows = []
     for match in concordance:
-        shared = {
-            "motif": match.query + 1,
-            "label": f"M{match.query + 1}",
-            "occurrence": match.rank,
-            "level": "motif",
-            "relation": match.occurrence.relation,
-            "closeness": match.occurrence.closeness,
-            "piece": spreadsheet_text(match.piece),
-            "file": spreadsheet_text(str(match.path)),
-            "chance": f"{match.chance:.3g}",
-        }
-        for note in output.note_fields(match.occurrence):
-            writer.writerow(shared | note | {"part": spreadsheet_text(note["part"])})
-    yield text.getvalue().encode(errors="replace")
+        cells = {"motif": match.query + 1, "label": f"M{match.query + 1}", "occurrence": match.rank}
+        place = {"piece": match.piece, "file": str(match.path), "chance": f"{match.chance:.3g}"}
+        rows.append((match.occurrence, cells | place))
+    return output.joint_csv(rows, "piece", "file", "chance")
 
 
 def _json(concordance: RankedMatches) -> Iterator[bytes]:

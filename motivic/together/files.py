@@ -1,14 +1,10 @@
 """Shared motifs as JSON, CSV or a page."""
 
-import csv
-import io
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from motivic import output
 from motivic.together.motifs import SharedMotifs
-from scoreio.files import spreadsheet_text
-from scoreio.results.result_csv import HEADER
 
 
 def check(paths: Sequence[Path], inputs: Iterable[Path], overwrite: bool) -> None:
@@ -29,23 +25,15 @@ def _json(result: SharedMotifs) -> Iterator[bytes]:
     return write_joint_json(result.analysis, described)
 
 
-def _csv(result: SharedMotifs) -> Iterator[bytes]:
-    """A row for each note, as for one score. Occurrences are numbered through all the pieces."""
-    text = io.StringIO()
-    writer = csv.DictWriter(text, [*HEADER.split(","), "piece"], lineterminator="\n")
-    writer.writeheader()
+def _csv(result: SharedMotifs) -> Iterable[bytes]:
+    """Occurrences are numbered through all the pieces."""
+    rows = []
     for motif in result:
-        of_motif = {"motif": motif.rank, "label": motif.label, "variant": motif.label}
-        of_motif |= {"level": "motif", "confidence": motif.confidence}
+        cells = {"motif": motif.rank, "label": motif.label, "variant": motif.label}
         for number, each in enumerate(motif.occurrences, 1):
-            own = {"occurrence": number, "relation": each.relation, "closeness": each.closeness}
-            for note in output.note_fields(each):
-                names = {
-                    "part": spreadsheet_text(note["part"]),
-                    "piece": spreadsheet_text(each.piece),
-                }
-                writer.writerow(of_motif | own | note | names)
-    yield text.getvalue().encode(errors="replace")
+            own = {"occurrence": number, "confidence": motif.confidence, "piece": each.piece}
+            rows.append((each, cells | own))
+    return output.joint_csv(rows, "piece")
 
 
 def _html(result: SharedMotifs) -> Iterator[bytes]:
