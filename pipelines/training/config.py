@@ -1,13 +1,13 @@
 """Reads a training config: versioned YAML whose ``procedure`` key says what the others mean."""
 
 from collections.abc import Mapping
-from copy import deepcopy
 from importlib.util import find_spec
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, Protocol
 
 import msgspec
+import numpy as np
 import yaml
 from msgspec.structs import asdict, replace
 
@@ -31,6 +31,7 @@ PROCEDURES = {
 
 # The keys of a user's model that Motivic reads. The others go to the class.
 _TRAINING_KEYS = ("window", "motif_weight")
+_KIND_ADVICE = "; give cnn, dense-cnn, meloid, midibert, or your own class as module:Class"
 
 
 class Procedure(Protocol):
@@ -53,7 +54,7 @@ def load_procedure(config: Config, overrides: Mapping[str, object] | None = None
     ``overrides`` maps keys such as "fit.epochs" to values, or to their YAML text.
     """
     if isinstance(config, Mapping):
-        source, keys = "the config", {"version": FORMAT_VERSION} | deepcopy(dict(config))
+        source, keys = "the config", {"version": FORMAT_VERSION} | _as_in_yaml(config)
     else:
         source = str(path := _find(config))
         try:
@@ -65,7 +66,7 @@ def load_procedure(config: Config, overrides: Mapping[str, object] | None = None
     overrides = overrides or {}
     _drop_other_models_keys(keys, overrides.get("model.kind"))
     for key, value in overrides.items():
-        _apply(key, deepcopy(value), keys)
+        _apply(key, value, keys)
     if (name := str(keys.pop("procedure", None))) not in PROCEDURES:
         raise InputError(f"{source}: 'procedure' must be one of {', '.join(PROCEDURES)}")
     if not find_spec("lightning"):
@@ -79,7 +80,8 @@ def load_procedure(config: Config, overrides: Mapping[str, object] | None = None
             keys, resolve_name(PROCEDURES[name]), strict=False, dec_hook=lambda kind, x: kind(x)
         )
     except msgspec.ValidationError as error:
-        raise InputError(f"{source}: {str(error).replace('$.', '')}") from error
+        advice = _KIND_ADVICE if name == "note-filter" and "$.model.kind" in str(error) else ""
+        raise InputError(f"{source}: {str(error).replace('$.', '')}{advice}") from error
 
 
 def run_training(procedure: Procedure, fold: int | None, seeds: int | None) -> None:
@@ -145,6 +147,17 @@ def _is_data(value: object) -> bool:
     return all(map(_is_data, value.values())) if isinstance(value, dict) else is_plain(value)
 
 
+def _as_in_yaml(value: Any) -> Any:
+    """A copy with text for paths, and Python's numbers and lists for NumPy's."""
+    if isinstance(value, Mapping):
+        return {key: _as_in_yaml(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_as_in_yaml, value))
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    return str(value) if isinstance(value, Path) else value
+
+
 def _find(config: str | Path) -> Path:
     if Path(config).is_file():
         return Path(config)
@@ -167,7 +180,7 @@ def _apply(key: str, value: object, keys: dict[str, Any]) -> None:
         if not isinstance(keys, dict):
             raise ParameterError(f"--set {key}: '{section}' has no keys of its own")
     if not isinstance(value, str):
-        keys[last] = value
+        keys[last] = _as_in_yaml(value)
         return
     try:
         parsed = yaml.safe_load(value)

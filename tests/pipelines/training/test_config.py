@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from pipelines.training import config
@@ -17,6 +18,15 @@ def test_opens_format_1_and_applies_overrides():
     assert (procedure.out, procedure.init) == (Path("2027"), "{fold}")
 
 
+def test_python_may_give_paths_and_numpys_numbers():
+    sweep = {"fit.learning_rate": np.logspace(-2, 0)[0], "model.stretches": np.arange(1, 3)}
+    procedure = load_procedure(SAMPLE, sweep | {"init": Path("runs/mi"), "dataset": Path("null")})
+    assert (procedure.fit.learning_rate, procedure.model.stretches) == (0.01, (1, 2))
+    assert (procedure.init, procedure.dataset) == ("runs/mi", "null")
+    keys = {"procedure": "learned", "out": "out", "dataset": [{"name": Path("mine")}]}
+    assert load_procedure(keys).dataset[0].name == "mine"
+
+
 @pytest.mark.parametrize(
     "name", ["meloid", "cnn", "midibert", "midibert-encoder", "midibert-paper"]
 )
@@ -29,7 +39,7 @@ def test_each_shipped_config_has_its_own_folder(name):
     [
         ("fit.epoks=3", "unknown field `epoks` - at `fit`"),
         ("modle.kind=cnn", "unknown field `modle`"),
-        ("model.kind=lstm", "'lstm' - at `model.kind`"),
+        ("model.kind=lstm", "'lstm' - at `model.kind`; give cnn, "),
         ("fit.epochs=0", "`fit.epochs`"),
         ("dataset.name=x", "has no keys of its own"),
         ("procedure=guess", "'procedure' must be one of"),
