@@ -46,8 +46,7 @@ def resolve_settings(
     for spelling, value in given.items():
         if (key := spelling.replace("-", "_")) not in parameters:
             raise ParameterError(f"{name} has no setting {spelling!r}; {_advice(key, parameters)}")
-        default = settings.get(key)
-        kind = hints.get(key, Any if default is None else type(default))
+        kind = hints.get(key) or _kind_like(settings.get(key))
         try:
             settings[key] = _convert(value, kind)
         except msgspec.ValidationError as error:
@@ -69,6 +68,14 @@ def _annotations(method: type, name: str) -> dict[str, Any]:
         return get_type_hints(method.__init__, include_extras=True)  # type: ignore[misc]
     except NameError as error:
         raise ParameterError(f"{name}: its annotations cannot be read: {error}") from error
+
+
+def _kind_like(default: Any) -> Any:
+    """For an argument without an annotation. ``dropout=0`` does not ask for a whole number."""
+    if type(default) in (list, tuple) and len(set(map(type, default))) == 1:
+        item = _kind_like(default[0])
+        return list[item] if type(default) is list else tuple[item, ...]  # type: ignore[valid-type]
+    return {type(None): Any, int: int | float}.get(type(default), type(default))
 
 
 def _convert(value: Any, kind: Any) -> Any:

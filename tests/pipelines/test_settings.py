@@ -81,3 +81,13 @@ def test_a_plain_class_needs_no_annotations():
     assert settings == {"needed": "x", "width": 3}
     with pytest.raises(ParameterError, match="needs a value for needed"):
         resolve_settings(Plain, "plain", None, {})
+
+
+def test_an_argument_without_an_annotation_goes_by_its_default():
+    class Plain:
+        def __init__(self, width=4, dropout=0, sizes=(8, 8), rates=[0.5]):  # noqa: B006
+            pass
+
+    given = {"width": "16", "dropout": "0.1", "sizes": "1,2,3", "rates": "2"}
+    found = resolve_settings(Plain, "plain", None, given)
+    assert repr(list(found.values())) == "[16, 0.1, (1, 2, 3), [2.0]]"
