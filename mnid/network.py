@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.parameter import is_lazy
 
 from mnid import FILTER_KINDS, import_cleanly
 from mnid.protocol import Provenance
@@ -50,6 +51,7 @@ class NoteNetwork(nn.Module, ABC):
 
     def start_from(self, checkpoint: Checkpoint) -> None:
         """Take the weights with which training is to begin."""
+        checkpoint.require(self.model.kind())
         load_weights(self, checkpoint.arrays, checkpoint.path)
 
     @property
@@ -105,8 +107,11 @@ def arrays_of(network: nn.Module) -> dict[str, np.ndarray]:
 
 def load_weights(network: nn.Module, arrays: Mapping[str, np.ndarray], source: Path) -> None:
     """Like ``load_state_dict``, but a mismatch is reported in one line."""
-    wanted = {name: tuple(tensor.shape) for name, tensor in network.state_dict().items()}
     found = {name: array.shape for name, array in arrays.items()}
+    wanted = {
+        name: found.get(name, ()) if is_lazy(tensor) else tuple(tensor.shape)
+        for name, tensor in network.state_dict().items()
+    }
     for name in sorted(wanted | found):
         if wanted.get(name) != found.get(name):
             raise InputError(

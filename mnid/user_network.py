@@ -84,7 +84,12 @@ class UserNetwork(NoteNetwork):
         logits = torch.cat([self(windows).flatten() for windows, _ in batch])
         labels = torch.cat([labels.flatten() for _, labels in batch]).float()
         if hasattr(self.module, "loss") and not isinstance(self.module.loss, nn.Module):
-            return self.module.loss(logits, labels)
+            loss = self.module.loss(logits, labels)
+            if not isinstance(loss, Tensor) or loss.numel() != 1:
+                raise ParameterError(
+                    f"{self.model.network}: loss must return a tensor of one number, such as a mean"
+                )
+            return loss.reshape(())
         weight = labels.new_tensor(self.model.motif_weight)
         return functional.binary_cross_entropy_with_logits(logits, labels, pos_weight=weight)
 

@@ -1,13 +1,13 @@
 """What a result records of the models that made it."""
 
+import dis
 import hashlib
 import inspect
-import re
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
-from types import FunctionType
+from types import CodeType, FunctionType
 from typing import Any
 
 import msgspec
@@ -73,9 +73,9 @@ def source_digest(definition: type) -> str:
         else:
             with suppress(OSError):  # typed at a prompt
                 sources[value] = inspect.getsource(value)
-            words = re.findall(r"(?<![\w.])\w+", sources[value])
-            outer = (word for word in words if word not in value.__code__.co_varnames)
-            named = {word: value.__globals__[word] for word in outer if word in value.__globals__}
+            named = {name: value.__globals__.get(name) for name in _globals_read(value.__code__)}
+            named |= {f"default {at}": x for at, x in enumerate(value.__defaults__ or ())}
+            named |= value.__kwdefaults__ or {}
             parts = list(named.values())
         sources[value] += repr([(key, x) for key, x in named.items() if is_plain(x)])
         for part in parts:
@@ -83,6 +83,14 @@ def source_digest(definition: type) -> str:
 
     visit(definition)
     return hashlib.sha256("".join(sources.values()).encode()).hexdigest()
+
+
+def _globals_read(code: CodeType) -> Iterator[str]:
+    for instruction in dis.get_instructions(code):
+        if instruction.opname == "LOAD_GLOBAL":
+            yield instruction.argval
+        elif isinstance(instruction.argval, CodeType):
+            yield from _globals_read(instruction.argval)
 
 
 def users_code(*models: object) -> dict[str, str]:

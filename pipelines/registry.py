@@ -2,6 +2,7 @@
 
 import re
 import sys
+import warnings
 from collections.abc import Mapping
 from functools import lru_cache, partial
 from pathlib import Path
@@ -12,6 +13,7 @@ from mnid import TRAINED_FILTERS
 from mnid.baselines import Skyline, StoredProbabilities
 from mnid.protocol import NoteFilter
 from mnid.resources import FOLD_COUNT, paths_by_fold, seeds_in
+from pipelines.description import source_digest
 from pipelines.settings import context_for, resolve_settings
 from scoreio.errors import ParameterError
 from scoreio.patterns import Patterns
@@ -98,7 +100,11 @@ def trained_network(name: str, weights: str | Path, fold: int | None, device: st
     from mnid.user_network import users_filter
 
     opened = [load_checkpoint(path, UserModel.kind()) for path in checkpoint_paths(weights, fold)]
-    return users_filter(name, partial(make_module, name), opened, device)
+    trained = users_filter(name, partial(make_module, name), opened, device)
+    code = source_digest(network_class(name))
+    if any(each.hyperparameters(UserModel).code != code for each in opened):
+        warnings.warn(f"{name}: has changed since these weights were trained", stacklevel=1)
+    return trained
 
 
 def seeds_of(name: str) -> list[int]:

@@ -44,8 +44,10 @@ class MidiBertNetwork(NoteNetwork):
         self.transformer = MidiBertForNotes(config)
 
     def start_from(self, checkpoint: Checkpoint) -> None:
-        part = self.transformer.midibert if checkpoint.header.kind == ENCODER else self
-        load_weights(part, checkpoint.arrays, checkpoint.path)
+        if checkpoint.header.kind == ENCODER:
+            load_weights(self.transformer.midibert, checkpoint.arrays, checkpoint.path)
+        else:
+            super().start_from(checkpoint)
 
     def examples(
         self, score: Score, labels: Mask, generator: np.random.Generator

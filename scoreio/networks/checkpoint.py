@@ -79,7 +79,8 @@ def write_checkpoint(
             name: np.asarray(array, precision if array.dtype.kind == "f" else None, order="C")
             for name, array in arrays.items()
         }
-    if not all(np.isfinite(array).all() for array in stored.values()):
+    # An attention mask holds minus infinity.
+    if not all((np.isfinite(x) | (arrays[name] == -np.inf)).all() for name, x in stored.items()):
         raise ParameterError(f"{path}: training diverged; lower the learning rate")
     fields = msgspec.to_builtins(header)
     text = msgspec.json.encode(fields | {"sha256": _digest(stored, fields)}).decode()

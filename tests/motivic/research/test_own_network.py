@@ -14,6 +14,7 @@ from torch import nn
 
 import motivic
 from mnid.checkpoint import load_checkpoint
+from mnid.cnn.motif import onsets_of
 from mnid.training.models import UserModel
 from mnid.user_network import UserNetwork
 from pipelines import datasets
@@ -27,7 +28,7 @@ from tests.pipelines.toys import write_dataset, write_score
 ROOT = Path(__file__).parents[3]
 EXAMPLE = ROOT / "examples" / "own_network.py"
 
-NETWORKS = """
+NETWORKS = '''
 from torch import nn
 
 open("imported", "w").close()
@@ -39,6 +40,7 @@ class Net(nn.Module):
         self.layers = nn.Sequential(nn.Linear(INPUTS, width), activation(), nn.Linear(width, 1))
 
     def forward(self, notes):
+        """A logit for each note."""
         return self.layers(notes)
 
 class Other(Net):
@@ -51,7 +53,20 @@ class Wide(Net):
 class Short(Net):
     def features(self, score):
         return score.pitch[1:]
-"""
+
+class Unreduced(Net):
+    def loss(self, logits, labels):
+        return (logits - labels) ** 2
+
+class Causal(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.register_buffer("mask", nn.Transformer.generate_square_subsequent_mask(22))
+        self.head = nn.LazyLinear(1)
+
+    def forward(self, notes):
+        return self.head(self.mask.softmax(1) @ notes)
+'''
 TRAIN = (
     *("train", "cnn", "--fold=0", "--set=model.kind=nets:Net", "--set=out=out"),
     *("--set=dataset=annotated", "--set=pseudo_labels=null", "--set=fit.learning_rate=0.1"),
@@ -121,12 +136,22 @@ def test_opening_weights_never_imports_the_class_that_they_name():
     notes = "notes", "annotated/piece0.csv", "--mnid"
     assert "--mnid nets:Net@out/supervised" in refusal_of(*notes, "out/supervised")
     start = "--set=dataset=annotated", "--set=out=again", "--set=init=out/supervised"
-    assert "do not fit" in refusal_of("train", "cnn", "--fold=0", *start)
+    assert "holds a user model" in refusal_of("train", "cnn", "--fold=0", *start)
     Path("nets.py").rename("renamed.py")
     assert not Path("imported").exists()
     assert "probability" in output_of(*notes, "renamed:Net@out/supervised")
     assert Path("imported").exists()
     del sys.modules["renamed"]
+
+
+def test_an_attention_mask_and_a_lazy_layer_are_saved_and_loaded():
+    output_of(*TRAIN, "--set=model.kind=nets:Causal", "--set=fit.epochs=1")
+    weights = "out/supervised/fold0.safetensors"
+    arrays = load_checkpoint(Path(weights)).arrays
+    result = motivic.discover("annotated/piece0.csv", "none", mnid=f"nets:Causal@{weights}")
+    means = onsets_of(result.score)[0].channels.cumsum(0) / np.arange(1, 23)[:, None]
+    logits = means @ arrays["module.head.weight"][0] + arrays["module.head.bias"]
+    np.testing.assert_allclose(result.probability, 1 / (1 + np.exp(-logits)), atol=1e-5)
 
 
 def test_weights_are_kept_only_while_the_network_stays_the_same():
@@ -136,8 +161,10 @@ def test_weights_are_kept_only_while_the_network_stays_the_same():
         return run_command(*TRAIN, "--set=fit.epochs=1").err
 
     output_of(*TRAIN, "--set=fit.epochs=1")
-    assert "already trained" in rewritten(NETWORKS + "notes = 5\n")
+    assert "already trained" in rewritten(NETWORKS + "notes = note = 5\n")
     assert "other settings" in rewritten(NETWORKS.replace("layers(notes)", "layers(-notes)"))
+    with pytest.warns(UserWarning, match="nets:Net: has changed since"):
+        motivic.discover("annotated/piece0.csv", "none", mnid="nets:Net@out/supervised")
     assert "other settings" in rewritten(NETWORKS.replace("INPUTS = 10", "INPUTS = 100"))
 
 
@@ -151,6 +178,7 @@ def test_weights_are_kept_only_while_the_network_stays_the_same():
         ("model.window=0", "model.window"),
         ("model.kind=nets:Wide", "shape (1, 22), and returned (1, 22, 10)"),
         ("model.kind=nets:Short", "for each of the 22 notes"),
+        ("model.kind=nets:Unreduced", "loss must return a tensor of one number"),
     ],
 )
 def test_a_mistake_gets_one_line(setting, cause):

@@ -144,7 +144,8 @@ def test_refuses_starting_weights_that_leak_or_do_not_fit():
     train(1)
     command = "train", CONFIG, "--set", "out=again", "--set"
     assert "learnt from piece0" in refusal_of(*command, f"init={weights(fold=1)}")
-    assert "do not fit" in refusal_of(*command, "init=meloid")
+    assert "holds a line model, where a cnn model is needed" in refusal_of(*command, "init=line")
+    assert "do not fit" in refusal_of(*command, "init=cnn")
     assert not Path("again").exists()
 
 
