@@ -9,7 +9,7 @@ from torch.nn import functional
 from transformers import PreTrainedConfig, PreTrainedModel, initialization
 from transformers.modeling_outputs import BaseModelOutput, TokenClassifierOutput
 
-from mnid.midibert.tokens import CLASSES, FIELD_SIZES, MOTIF
+from mnid.midibert.tokens import CLASSES, FIELD_SIZES, MOTIF, OTHER
 from scoreio.errors import LimitError
 
 UNLABELLED = -100
@@ -168,13 +168,17 @@ class MidiBertForNotes(MidiBertPreTrainedModel):
     def forward(
         self, words: Tensor, labels: Tensor | None = None, output_hidden_states: bool | None = None
     ) -> TokenClassifierOutput:
-        """``labels`` has a class for each word. The loss leaves out PAD and `UNLABELLED`."""
+        """``labels`` has a class for each word, or is a mask of the motif notes.
+
+        The loss leaves out PAD and `UNLABELLED`.
+        """
         encoded = self.midibert(words, output_hidden_states)
         logits = self.classifier(encoded.last_hidden_state)
-        loss: Any = None if labels is None else self._loss(logits, words, labels.long())
+        loss: Any = None if labels is None else self._loss(logits, words, labels)
         return TokenClassifierOutput(loss=loss, logits=logits, hidden_states=encoded.hidden_states)
 
     def _loss(self, logits: Tensor, words: Tensor, labels: Tensor) -> Tensor:
+        labels = torch.where(labels, MOTIF, OTHER) if labels.dtype == torch.bool else labels.long()
         real = (words[..., 0] != _BAR_PAD) & (labels != UNLABELLED)
         losses = functional.cross_entropy(logits[real].float(), labels[real], reduction="none")
         return (losses * torch.where(labels[real] == MOTIF, self.config.motif_weight, 1)).mean()

@@ -96,6 +96,11 @@ def test_motif_notes_count_twice_and_padding_and_unlabelled_notes_not_at_all(mod
     assert model(words_of(4, 5)).loss is None
 
 
+def test_a_mask_labels_the_other_notes_as_such_and_not_as_padding(model):
+    words, classes = words_of(3, 3), torch.tensor([[MOTIF, OTHER, OTHER]])
+    assert model(words, labels=classes == MOTIF).loss == model(words, labels=classes).loss
+
+
 def test_hidden_states_run_from_the_first_layers_input_to_the_heads(model):
     words = words_of(16, 16)
     output = model(words, output_hidden_states=True)
