@@ -15,6 +15,14 @@ _WINDOWS_AT_ONCE = 32
 
 def read_along(lstm: nn.LSTM, steps: Tensor) -> Tensor:
     """The output of one bidirectional layer. Windows side by side keep any processor busy."""
+    if steps.device.type == "cpu":
+        return _read_in_windows(lstm, steps)
+    # Autocast may give cuDNN's LSTM float16 in place of bf16, and small gradients would be lost.
+    with torch.autocast(steps.device.type, enabled=False):
+        return _read_in_windows(lstm, steps.float())
+
+
+def _read_in_windows(lstm: nn.LSTM, steps: Tensor) -> Tensor:
     if lstm.training:
         lead = int(torch.randint(_TRAINING_STEPS, ()))
         padded = functional.pad(steps, (0, 0, lead, -(lead + len(steps)) % _TRAINING_STEPS))
