@@ -83,7 +83,7 @@ def compare(runs: Iterable["Run | FilePath"] | Mapping[str, "Run | FilePath"]) -
 
 
 def to_frame(source: Any) -> "DataFrame":
-    """A pandas data frame of a score, result, dataset's piece, cross-validation run or comparison.
+    """A pandas data frame of a score, result, dataset, piece, cross-validation run or comparison.
 
     A score may be anything that `load` takes.
     """

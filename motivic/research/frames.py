@@ -25,6 +25,9 @@ def frame_of(source: Any) -> pd.DataFrame:
         return _of_result(source)
     if isinstance(source, Piece):
         return _of_score(source.score).assign(motif=source.labels)
+    if isinstance(source, list) and source and all(isinstance(each, Piece) for each in source):
+        frames = [frame_of(each).assign(piece=each.name, fold=each.fold) for each in source]
+        return pd.concat(frames, ignore_index=True)
     if isinstance(source, Run):
         return _of_run(source)
     if isinstance(source, RunComparison):

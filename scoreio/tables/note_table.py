@@ -53,7 +53,7 @@ def _cells_of(table: Any) -> dict[str, Any]:
         columns = [np.asarray(table[each]) for each in headings] or list(np.asarray(table).T)
     except (ValueError, TypeError) as error:
         raise InputError("it is not a table with one row for each note") from error
-    if not headings and any(column.ndim != 1 for column in columns):
+    if not headings and any(getattr(column, "ndim", 0) != 1 for column in columns):
         raise InputError("it is not a table with one row for each note")
     cells = name_columns(headings, columns) if headings else name_by_order(columns)
     if {np.shape(column) for column in cells.values()} != {(np.size(cells["onset"]),)}:

@@ -25,6 +25,13 @@ def test_a_datasets_pieces_have_labels_and_folds(dataset):
     assert [(piece.name, piece.fold) for piece in pieces] == [(f"piece{n}", n) for n in range(3)]
     frame = motivic.to_frame(pieces[1])
     assert list(frame[frame.motif].pitch) == [*toys.MOTIF] * 3
+    counts = motivic.to_frame(pieces).groupby(["piece", "fold"]).motif.sum()
+    assert dict(counts) == {(f"piece{n}", n): 12 for n in range(3)}
+
+
+def test_a_list_of_other_things_is_no_table():
+    with pytest.raises(motivic.InputError, match="not a table"):
+        motivic.to_frame([EXAMPLE, EXAMPLE])
 
 
 def test_a_scores_frame_loads_back_with_its_names_as_they_were():
