@@ -1,7 +1,7 @@
 """The ranked list of motifs, and how much of it a user is shown."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -11,6 +11,9 @@ from scoreio.arrays import Mask
 
 # No two motifs share more of the smaller one's notes.
 MOST_SHARED = 0.5
+
+# Against the prototype's notes.
+_LONGEST_JOINED = 1.4
 
 _MOST_MOTIFS = 14
 # A short or unusual piece gets its best few, though none would stand out in a sonata.
@@ -28,6 +31,28 @@ class RankedMotif(NamedTuple):
 
     def as_rows(self) -> Found:
         return Found(self.occurrences.rows(), self.prototype, self.confidence)
+
+    def with_halves_joined(self) -> Self:
+        """Two neighbours are one statement if together they are closer to the prototype.
+
+        An added note can make the whole score less than its head and tail.
+        """
+        own, model = self.occurrences, self.occurrences[[self.prototype]]
+        head, tail = own[np.arange(len(own) - 1)], own[np.arange(1, len(own))]
+        whole = Passages(own.lines, head.first, tail.last)
+        is_pair = (head.last < tail.first) & (whole.size <= _LONGEST_JOINED * model.size)
+        is_pair &= own.lines.line[head.first] == own.lines.line[tail.first]
+        if not len(at := np.flatnonzero(is_pair)):
+            return self
+        near = [each[at].closeness_to(model) for each in (head, tail, whole)]
+        at = at[near[2] > np.maximum(near[0], near[1])]
+        at = at[~np.isin(at - 1, at)]
+        last = own.last.copy()
+        last[at] = last[at + 1]
+        joined = Passages(own.lines, np.delete(own.first, at + 1), np.delete(last, at + 1))
+        return self._replace(
+            occurrences=joined, prototype=self.prototype - sum(at < self.prototype)
+        )
 
 
 def led_by(subject: Found | None, ranked: list[Found]) -> list[Found]:

@@ -117,7 +117,8 @@ class CandidateMotifs:
         motifs = []
         while left.max() > 0:
             best = int(left.argmax())
-            motifs.append(RankedMotif(self.occurrences[best], prototypes[best], float(left[best])))
+            motif = RankedMotif(self.occurrences[best], prototypes[best], float(left[best]))
+            motifs.append(motif.with_halves_joined())
             duplicate = named_alike[best] | (self._shared[best] > MOST_SHARED)
             left *= np.where(duplicate, 0, 1 - self._shared[best] / 2)
         return motifs

@@ -11,7 +11,7 @@ EXAMPLE = Path(__file__).parents[3] / "examples" / "example.musicxml"
 
 def test_the_example_keeps_its_confidences_and_note_probabilities():
     result = motivic.discover(EXAMPLE)
-    assert [len(motif.occurrences) for motif in result.motifs] == [10, 5, 4]
+    assert [len(motif.occurrences) for motif in result.motifs] == [9, 5, 4]
     confidences = [motif.confidence for motif in result.motifs]
     assert confidences == pytest.approx([0.944, 0.87, 0.818], abs=0.0011)
     opening = [0.1122, 0.9794, 0.983, 0.0229, 0.0409, 0.9863, 0.9803, 0.0364]

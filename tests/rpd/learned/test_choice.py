@@ -2,7 +2,7 @@ import numpy as np
 
 from rpd.learned.evidence import follow_lines
 from rpd.learned.priors import confidence
-from rpd.learned.ranked import covered, led_by
+from rpd.learned.ranked import RankedMotif, covered, led_by
 from rpd.melody.found import Found
 from rpd.melody.inner_voices import with_inner_voices
 from rpd.melody.passages import Passages
@@ -71,3 +71,15 @@ def test_a_motif_listed_only_on_request_takes_no_statement_from_a_better_one():
     for listed in ([best], [best, extra]):
         found = with_inner_voices(voice_lines(score), listed, covered([best], 48))[0]
         assert [rows[0] for rows in found.occurrences] == [0, 16, 32]
+
+
+def test_a_head_and_tail_around_an_added_note_are_joined_but_whole_statements_are_not():
+    decorated = np.insert(TURN, 5, 76)
+    onset = np.concatenate((2 * np.arange(16), 32 + np.insert(2 * np.arange(8), 5, 9)))
+    score = make_score(onset, np.ones(25), np.concatenate((TURN, TURN, decorated)), 4, staff=0)
+    lines = evidence_of(score, np.ones(25)).lines
+    found = Passages(lines, np.array([0, 8, 16, 22]), np.array([7, 15, 20, 24]))
+    joined = RankedMotif(found, 1, 0.5).with_halves_joined()
+    assert joined.occurrences.first.tolist() == [0, 8, 16]
+    assert joined.occurrences.last.tolist() == [7, 15, 24]
+    assert joined.prototype == 1
