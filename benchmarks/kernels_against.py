@@ -29,7 +29,7 @@ def serve() -> None:
         seconds, checksum = time.process_time() - start, 0
         for block in found.blocks():
             for part in block.notes, block.occurrence_offsets, block.pattern_offsets:
-                checksum = zlib.crc32(part.astype("int64"), checksum)
+                checksum = zlib.crc32(part.astype("int64").data, checksum)
         print(seconds, checksum, flush=True)
 
 

@@ -38,9 +38,8 @@ class Cosiatec(MeredithMethod):
         expected = ratios(candidates_from(points, mtps, sample, search)).max(initial=1)
         while True:
             numbers = np.flatnonzero(~covered)
-            least = (
-                max(SHARE_OF_EXPECTED * float(expected), 1.0) if len(numbers) > FEW_POINTS else 1.0
-            )
+            share = SHARE_OF_EXPECTED if len(numbers) > FEW_POINTS else 0
+            least = max(share * float(expected), 1.0)
             shapes = ceilings.contenders(Round(left, covered, least))
             search = search._replace(least_ratio=least, after_removal=True)
             candidates = candidates_from(left, mtps, shapes, search)

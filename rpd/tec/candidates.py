@@ -103,7 +103,7 @@ def tec_at(candidates: TecCandidates, index: int) -> Tec:
 def _find(
     points: Points, mtps: Mtps, shapes: Rows, job: int, jobs: int, search: TecSearch
 ) -> tuple[np.ndarray, Numbers, float]:
-    records = np.empty(2 * (len(shapes) // jobs + RUN), CANDIDATE)
+    records = np.empty((1 + search.conjugates) * (len(shapes) // jobs + RUN), CANDIDATE)
     anchors = np.empty(len(records), np.uint16)
     size = len(points.codes)
     scratch = Scratch(new_screen(size), np.empty(size, np.int64), new_marks(size))

@@ -90,7 +90,7 @@ def _doubt(round_: Round, mtps: Mtps, ceilings: np.ndarray, watched: Rows) -> tu
             ceiling.translators |= UNKNOWN * lost
             watched[np.uint32(long)] = doubted[np.uint32(count)] = index
             long += size > round_.least_ratio
-            count += may_reach(np.int64(size), np.int64(ceiling.translators), round_.least_ratio)
+            count += may_reach(size, ceiling.translators, round_.least_ratio)
         count = first + _trim_all(round_, mtps, doubted[first:count])
     return watched[:long], doubted[:count].copy()
 
@@ -128,7 +128,7 @@ def _renew_run(
     for seat, mtp in enumerate(run):
         ceiling, pattern = ceilings[np.uint32(mtp)], points_in(mtps, mtp)
         # Fewer witnesses last longer, so the second probe is called only if the first is too weak.
-        probe = np.int64(may_reach(len(pattern), count_passed(screen, 0, seat), ratio))
+        probe = int(may_reach(len(pattern), count_passed(screen, 0, seat), ratio))
         ceiling.translators = count_passed(screen, probe, seat)
         witnesses = pattern[0], pattern[-1], probe_of(pattern, 0), probe_of(pattern, probe)
         vector = mtps.records[np.uint32(mtp)].vector

@@ -168,7 +168,7 @@ def _new_band(pairs: int, direct_slots: int, hashed_slots: int) -> Band:
     slots = max(direct_slots, hashed_slots)
     vectors, counts = np.empty(hashed_slots, np.int64), np.empty(slots, np.int32)
     vectors[:] = counts[:] = 0
-    used_slots = np.empty(slots + 1, np.uint32)
+    used_slots = np.empty(min(slots, pairs) + 1, np.uint32)
     return Band(vectors, counts, used_slots, np.empty(pairs, np.uint16), np.empty(pairs, np.uint32))
 
 

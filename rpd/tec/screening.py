@@ -27,7 +27,7 @@ class Screen(NamedTuple):
     extents: Ints  # by seat
     extent_mtps: NDArray[np.uint32]  # by seat
     steps: Ints  # by probe and seat: the vector from the pattern's first point
-    offsets: NDArray[np.uint32]  # by probe and seat: where the beginnings that passed it start
+    offsets: Rows  # by probe and seat: where the beginnings that passed it start
     beginnings: Numbers
     seats: Numbers  # by beginning
 
@@ -38,7 +38,7 @@ def new_screen(point_count: int) -> Screen:
         np.empty(RUN, np.int64),
         np.empty(RUN, np.uint32),
         np.empty((PROBES, RUN), np.int64),
-        np.zeros((PROBES, RUN + 1), np.uint32),
+        np.zeros((PROBES, RUN + 1), np.int32),
         np.empty(RUN * point_count, np.uint16),
         np.empty(RUN * point_count, np.uint16),
     )
@@ -58,7 +58,7 @@ def probe_of(pattern: Numbers, probe: int) -> int:
 @inner
 def count_passed(screen: Screen, probe: int, seat: int) -> int:
     """The beginnings that passed this probe and those before: no fewer than the translators."""
-    return np.int64(screen.offsets[probe, seat + 1] - screen.offsets[probe, seat])
+    return screen.offsets[probe, seat + 1] - screen.offsets[probe, seat]
 
 
 @view
