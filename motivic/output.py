@@ -94,8 +94,8 @@ def joint_csv(
     writer = csv.DictWriter(text, [*HEADER.split(","), *names], lineterminator="\n")
     writer.writeheader()
     for each, cells in occurrences:
-        shared = cells | {"level": "motif", "relation": each.relation, "closeness": each.closeness}
-        for row in (shared | note for note in note_fields(each)):
+        cells = dict(cells, level="motif", relation=each.relation, closeness=each.closeness)
+        for row in (cells | note for note in note_fields(each)):
             writer.writerow(row | {name: spreadsheet_text(row[name]) for name in ("part", *names)})
     return [text.getvalue().encode(errors="replace")]
 
