@@ -60,15 +60,15 @@ class LearnedProcedure(EnsembleSettings, frozen=True, kw_only=True):
         sources = [TrainingSource(self.dataset)] if isinstance(self.dataset, str) else self.dataset
         datasets = [(x, load_dataset(x.name, self.data_dir)) for x in sources]
 
-        @cache
         def pieces_for(start: LineFilter | None) -> list[TrainingPiece]:
             return [each for source, loaded in datasets for each in source.pieces(loaded, start)]
 
-        folds = sorted({each.fold for each in pieces_for(None)})
+        shared = pieces_for(None)
+        folds = sorted({each.fold for each in shared})
         if fold not in (None, *folds):
             raise ParameterError(f"there is no fold {fold}; the folds are 0 to {folds[-1]}")
         for tested in [fold, *folds] if fold is None and self.folds else [fold]:
-            pieces = pieces_for(start := self._start(tested))
+            pieces = pieces_for(start) if (start := self._start(tested)) else shared
             taken = {each.fingerprint: each.piece.name for each in pieces if each.fold == tested}
             if leaked := [taken[x] for x in provenance_of(start).seen if x in taken]:
                 raise ParameterError(
@@ -127,7 +127,8 @@ class LearnedProcedure(EnsembleSettings, frozen=True, kw_only=True):
             groups[index % count if count else each.fold].append(each)
         if len(groups) < 2:
             raise ParameterError(
-                "fine-tuning needs two pieces that are annotated, or reviewed in `motivic edit`"
+                "fine-tuning needs two pieces that are annotated, or reviewed in `motivic edit`, "
+                "besides any that a fold tests; --set folds=false tests none"
                 if start
                 else "training needs two members, and two pieces with motifs that recur"
             )

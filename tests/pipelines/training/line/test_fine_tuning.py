@@ -1,4 +1,6 @@
+import gc
 import shutil
+import weakref
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +10,7 @@ import motivic
 from mnid.checkpoint import load_filter
 from pipelines.datasets import load_dataset
 from pipelines.training.config import load_procedure
+from pipelines.training.line.procedure import LearnedProcedure
 from scoreio.analysis import Analysis
 from scoreio.errors import ParameterError
 from scoreio.patterns import Details, Patterns
@@ -112,3 +115,19 @@ def test_results_that_nobody_reviewed_are_refused(tmp_path, start):
 def test_weights_that_saw_a_test_piece_are_refused(tmp_path, start):
     with pytest.raises(ParameterError, match="learnt from piece1, which fold 0 tests"):
         train(tmp_path, [replace(planted(x + 1), fold=x) for x in range(3)], init=str(start))
+
+
+def test_a_folds_starting_model_is_freed_before_the_next_is_trained(tmp_path, start, monkeypatch):
+    starts, alive = weakref.WeakSet(), []
+
+    def count(self, pieces, fold, start):
+        starts.add(start)
+        gc.collect()
+        alive.append(len(starts))
+
+    monkeypatch.setattr(LearnedProcedure, "train", count)
+    for number in range(10, 12):
+        write(tmp_path / "mine", number)
+    keys = {"dataset": tmp_path / "mine", "init": start, "folds": True}
+    load_procedure("learned", keys).run(None)
+    assert alive == [1, 1, 1]
