@@ -39,10 +39,7 @@ _ROWS_PER_PIECE = 3000
 _MOST_DRAWS = 16
 # A piece is searched in about so many of its arrangements.
 _SEARCHES_PER_PIECE = 2.5
-# The rows come from few pieces, which a scorer would otherwise learn to recognise.
-_INPUT_NOISE = 0.3
-# Far enough that runs with neighbouring seeds share none among their members.
-SEEDS_APART = 2**20
+_INPUT_NOISE = 0.15
 
 Groups = Sequence[Sequence[TrainingPiece]]
 
@@ -126,7 +123,7 @@ def fit_scorers(
             others = [drawn for each, drawn in rows.items() if each.group != group and drawn]
             if others and (group < len(groups) or name in scorers):
                 folder = run_dir / f"{name}{group}"
-                scorers[name] = _fit_scorer(others, settings, group, folder, scorers.get(name))
+                scorers[name] = _fit_scorer(others, settings, folder, scorers.get(name))
             elif group < len(groups) and name not in scorers:
                 raise ParameterError("too little to learn from; add pieces with several motifs")
         for each in list(questions):
@@ -177,9 +174,8 @@ def _draw(
 
 
 def _fit_scorer(
-    rows: list[_Rows], settings: EnsembleSettings, member: int, run_dir: Path, start: Scorer | None
+    rows: list[_Rows], settings: EnsembleSettings, run_dir: Path, start: Scorer | None
 ) -> Scorer:
-    """Each member has a seed of its own, or their mean would keep the accidents of one."""
     names, tables, targets = zip(*rows, strict=True)
     inputs = start.inputs if start else names[0]
     columns = [names[0].index(name) for name in inputs]
@@ -187,7 +183,7 @@ def _fit_scorer(
         inputs,
         np.concatenate(tables)[:, columns] if start else np.concatenate(tables),
         np.concatenate(targets),
-        replace(settings.scorer_fit, seed=settings.scorer_fit.seed + SEEDS_APART * member),
+        settings.scorer_fit,
         run_dir,
         settings.hardware,
         width=settings.network.scorer_width,

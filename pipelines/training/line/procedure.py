@@ -20,7 +20,6 @@ from mnid.training.loop import check_hardware
 from mnid.training.runs import claim, exclusive, on_first_process, report
 from pipelines.datasets import load_dataset
 from pipelines.training.line.fitting import (
-    SEEDS_APART,
     EnsembleSettings,
     Groups,
     HeldOut,
@@ -35,6 +34,8 @@ from scoreio.errors import ParameterError
 from scoreio.files import write_whole
 
 _THRESHOLDS = np.arange(16, 51, 2) / 100
+# Far enough that runs with neighbouring seeds share no network.
+_SEEDS_APART = 2**20
 _WHOLE_PIECES = ("given", "printed", "bare")
 
 
@@ -113,7 +114,7 @@ class LearnedProcedure(EnsembleSettings, frozen=True, kw_only=True):
         for index in range(count):
             network, scorers = start.members[index] if start else (None, {})
             own = [x for x in pieces if index >= len(groups) or x not in groups[index]]
-            seed = self.fit.seed + SEEDS_APART * max(index - len(groups), 0)
+            seed = self.fit.seed + _SEEDS_APART * max(index - len(groups), 0)
             settings = replace(self, fit=replace(self.fit, seed=seed))
             network = fit_network(own, settings, self.out / "networks", network)
             members.append(Member(network, dict(scorers)))
