@@ -17,6 +17,7 @@ from pipelines.datasets import find_data, load_dataset
 from pipelines.datasets.variants import bare
 from pipelines.fit_estimators import corpus_scores
 from pipelines.learned import shipped_theme_model
+from pipelines.training.themes.classical import classical_pieces
 from rpd.levels import discover_levels
 from rpd.metrics import evaluate
 from scoreio.patterns import Level, Patterns
@@ -44,6 +45,15 @@ def bach_subject() -> None:
         first = levels_of(score, ["theme"]).take([0])
         found = evaluate(piece.truth.take([0]), first, score).occurrence
         print(f"fugue subject, {name}: precision {found.precision:.3f}, recall {found.recall:.3f}")
+
+
+def classical_themes() -> None:
+    """Each piece with the weights that never saw its fold."""
+    f1 = []
+    for piece in classical_pieces():
+        found = discover_levels(piece.score, ["theme"], shipped_theme_model(piece.fold).scorers)
+        f1.append(evaluate(piece.truth, found, piece.score).three_layer.f1)
+    print("classical themes: whole, melody alone", np.reshape(f1, (-1, 2)).mean(axis=0).round(3))
 
 
 def planted_pieces() -> None:
@@ -98,6 +108,7 @@ def speed() -> None:
 
 if __name__ == "__main__":
     bach_subject()
+    classical_themes()
     planted_pieces()
     voice_separation()
     speed()

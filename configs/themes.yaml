@@ -5,10 +5,11 @@ out: runs/themes
 sources:
   - {dataset: pop}
   - {dataset: orchestra, weight: 0.6, ends: false}
+  - {dataset: classical, weight: 1.2}
   - {dataset: generated}
 generated_pieces: 400
 members: 4
 width: 48
 rows: 250000
 noise: 0.3  # so that what is learnt from songs and random tunes holds for other music
-fit: {epochs: 4, batch_size: 4, learning_rate: 0.01, weight_decay: 1, keep: last}
+fit: {epochs: 6, batch_size: 4, learning_rate: 0.01, weight_decay: 1, keep: last}

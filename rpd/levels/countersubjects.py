@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rpd.levels.entries import entries_of
+from rpd.levels.subject import is_lone_line
 from rpd.melody.found import Found
 from rpd.search.texture import Texture
 from scoreio.arrays import Ints, Mask, ranges
@@ -12,15 +13,19 @@ from scoreio.lines import classes_of, row_hashes
 
 # It goes with two entries at least, or with three if there are more than this.
 _MANY_ENTRIES = 8
-_MOST_COUNTERSUBJECTS, _LEAST_PITCHES, _LEAST_NOTES = 2, 4, 5
+_MOST_FOUND, _LEAST_PITCHES, _LEAST_NOTES = 2, 4, 5
+
+# In a lone line it has so many intervals, and comes after so many different entries.
+_LONE_INTERVALS, _LONE_STATEMENTS = range(7, 48), 4
 
 
 def countersubjects(texture: Texture, subject: Found) -> list[Found]:
     """The most faithful first."""
     found, taken = [subject], np.zeros(len(texture.score), bool)
-    for _ in range(_MOST_COUNTERSUBJECTS):
+    find, most = (_sequel, 1) if is_lone_line(texture.score) else (_companion, _MOST_FOUND)
+    for _ in range(most):
         taken[np.concatenate(found[-1].occurrences)] = True
-        if (melody := _companion(texture, subject.occurrences, taken)) is None:
+        if (melody := find(texture, subject.occurrences, taken)) is None:
             break
         entries = [rows for rows in entries_of(texture, melody, 0) if taken[rows].mean() < 0.5]
         if len(entries) < 2 + (len(subject.occurrences) > _MANY_ENTRIES):
@@ -28,6 +33,28 @@ def countersubjects(texture: Texture, subject: Found) -> list[Found]:
         prototype = np.argmin([abs(len(rows) - len(melody)) for rows in entries])
         found.append(Found(entries, int(prototype), 0.9 * found[-1].confidence))
     return found[1:]
+
+
+def _sequel(texture: Texture, entries: Sequence[Ints], taken: Mask) -> Ints | None:
+    """A lone line cannot sound both at once: the passage that returns most between the entries."""
+    lines, best, rows = texture.skyline, 0, None
+    place, taken_before = np.arange(len(lines)), np.cumsum(np.append(0, taken[lines.row]))
+    entry = np.searchsorted([each[0] for each in entries], lines.row)
+    for size in _LONE_INTERVALS:
+        is_free = taken_before.take(place + size + 1, mode="clip") == taken_before[place]
+        kind = classes_of(lines.keys("figure", place, place + size))
+        count = _entries_with(kind, entry, is_free) * is_free
+        if count.max() < _LONE_STATEMENTS:
+            break
+        if (saved := (count.max() - 1) * size) >= best:
+            best, rows = saved, lines.row[count.argmax() :][: size + 1]
+    return rows
+
+
+def _entries_with(kind: Ints, entry: Ints, is_free: Mask) -> Ints:
+    """For each place, the number of entries that have a free place of its kind."""
+    span = entry.max(initial=0) + 1
+    return np.bincount(np.unique((kind * span + entry)[is_free]) // span, minlength=len(kind))[kind]
 
 
 def _companion(texture: Texture, entries: Sequence[Ints], taken: Mask) -> Ints | None:
@@ -49,10 +76,7 @@ def _companion(texture: Texture, entries: Sequence[Ints], taken: Mask) -> Ints |
     for back in (0, 1):
         keys = lines.keys("figure", place - back, place - back + 2)
         kind = classes_of(row_hashes(keys, lines.onset[place] - start[entry]))
-        in_entries = np.bincount(
-            np.unique((kind * len(entries) + entry)[is_free]) // len(entries), minlength=len(place)
-        )
-        shared = np.maximum(shared, in_entries[kind] - 1)
+        shared = np.maximum(shared, _entries_with(kind, entry, is_free) - 1)
 
     is_joined = ((np.diff(place, prepend=-2) == 1) & (np.diff(entry, prepend=-1) == 0)).tolist()
     least = 1 + (len(entries) > _MANY_ENTRIES)

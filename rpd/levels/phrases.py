@@ -16,7 +16,7 @@ _MOST_OPENINGS, _MOST_RETURNS, _LEAST_NOTES = 250, 14, 6
 _LONGEST_UPBEAT = 0.75  # of a bar
 
 # Where the opening has no upbeat, its later bars and its returns need a pause so much clearer.
-_UNEXPECTED_UPBEAT = 2
+UNEXPECTED_UPBEAT = 2
 
 # Each of an opening's first notes votes for the nearest places, before and after, that are like it.
 _VOTING_NOTES, _NEAREST = 40, np.r_[-6:0, 1:7]
@@ -122,7 +122,7 @@ def _find_openings(texture: Texture) -> Openings:
     pause = np.diff(clock, prepend=clock[0] - span)
     downbeat, at = np.unique(clock - lines.since_downbeat, return_index=True)
     bar = lines.bar_length[at]
-    first = _borders(clock, pause, downbeat, bar, np.ones_like(bar))
+    first = bar_borders(clock, pause, downbeat, bar, np.ones_like(bar))
     best = np.sort(np.argsort(-_promise(texture, first, pause), kind="stable")[:_MOST_OPENINGS])
     downbeat, bar, first = downbeat[best, None, None], bar[best, None, None], first[best]
 
@@ -130,8 +130,8 @@ def _find_openings(texture: Texture) -> Openings:
     step = score.morphetic[lines.row]
     lag, *move = (each[there] - each[here] for each in (lines.onset, clock, lines.pitch, step))
     times = downbeat + move[0][..., None] + np.arange(-1, MOST_BARS + 3) * bar
-    ratio = np.where(clock[first, None, None] < downbeat, 1, _UNEXPECTED_UPBEAT)
-    border = _borders(clock, pause, *((x + 0 * times).ravel() for x in (times, bar, ratio)))
+    ratio = np.where(clock[first, None, None] < downbeat, 1, UNEXPECTED_UPBEAT)
+    border = bar_borders(clock, pause, *((x + 0 * times).ravel() for x in (times, bar, ratio)))
     border = border.reshape(times.shape)
     notes = np.array([clock, lines.pitch, step, lines.gap])
     sums = _compare(notes, border, np.array(move), score.ticks_per_crotchet).cumsum(axis=3)
@@ -195,7 +195,7 @@ def _most_voted(opening: Ints, lag: Ints, votes: np.ndarray, openings: int) -> I
 
 
 @kernel
-def _borders(clock: Ints, pause: Ints, downbeat: Ints, bar: Ints, ratio: Ints) -> Ints:
+def bar_borders(clock: Ints, pause: Ints, downbeat: Ints, bar: Ints, ratio: Ints) -> Ints:
     """The place where each bar begins: after the longest pause in the time of an upbeat.
 
     That pause must be more than ``ratio`` times the one before the downbeat.

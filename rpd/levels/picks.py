@@ -15,8 +15,9 @@ MOST_PICKS = 10
 # The share of a statement, and the notes of its start, that may sound with better ones.
 OVERLAP, _SHARED_NOTES = 0.25, 3
 
-# Of two phrases that are about as good, the one that opens the piece is taken first.
-_OPENING = 1.15
+# Of two phrases that are about as good, the one that opens the piece is taken first. One that
+# lies under another part loses this share of its value.
+_OPENING, _COVERED = 1.25, 0.3
 
 # What the last scorer is told of the phrase itself: a restated tune, or part of a long return?
 _OWN_FEATURES = (
@@ -36,7 +37,8 @@ def pick_phrases(
     lines, taken = phrases.openings.lines, taken.copy()
     starts, extents = start(features)[:, 0], extent(features)[:, 0]
     confidence = np.cbrt(starts * extents)  # the extent is learnt as the cube of an F1
-    favour = np.where(features["opens the piece"], _OPENING, 1)
+    heard = np.maximum(features["on top"], features["on the first staff"])
+    favour = np.where(features["opens the piece"], _OPENING, 1) * (1 - _COVERED * (1 - heard))
     left, at = np.arange(len(phrases)), list[int]()
     has, added = phrases.has.copy(), defaultdict[str, list[float]](list)
     while len(at) < MOST_PICKS:

@@ -28,6 +28,10 @@ _ALONE, _IN_TWO_PARTS = 1.2, 2.1
 # Shares of the piece: that the entries fill, and that may pass without one.
 _LEAST_COVER, _LONGEST_ABSENCE = 0.2, 0.4
 
+# A voice does not answer itself: a lone line that restates its opening within so many of the
+# opening's lengths is a tune with a sequence.
+_LEAST_WAIT = 2.5
+
 _CONFIDENCE = 0.9
 
 
@@ -36,7 +40,7 @@ def find_subject(texture: Texture) -> Found | None:
     score = texture.score
     if len(score) < 2 * _LEAST_ENTRIES * _LEAST_NOTES or _parts(score, 0, 6) > _IN_TWO_PARTS:
         return None
-    if _is_lone(score):
+    if is_lone_line(score):
         return _lone_subject(texture)
     best, to_beat = None, _LEAST_COVER
     for line in _opening_lines(texture):
@@ -52,7 +56,8 @@ def find_subject(texture: Texture) -> Found | None:
     return best
 
 
-def _is_lone(score: Score) -> bool:
+def is_lone_line(score: Score) -> bool:
+    """Whether its notes hardly ever overlap."""
     ends = score.onset + 0.75 * score.duration
     return bool(np.mean(ends[:-1] > score.onset[1:]) < 0.05)
 
@@ -63,8 +68,10 @@ def _lone_subject(texture: Texture) -> Found | None:
     if len(subject) < _SHORT_NOTES or len(set(texture.score.pitch[subject] % 12)) < 5:
         return None
     entries = entries_of(texture, subject, 0)
-    is_subject = _cover(texture, subject, entries) > _LEAST_COVER / 2
-    return Found(entries, 0, _CONFIDENCE) if is_subject else None
+    if _cover(texture, subject, entries) <= _LEAST_COVER / 2:
+        return None
+    length, wait = texture.score.onset[[subject[-1], entries[1][0]]] - texture.score.onset[0]
+    return Found(entries, 0, _CONFIDENCE) if wait > _LEAST_WAIT * length else None
 
 
 def _parts(score: Score, first: int, last: int) -> float:
@@ -164,8 +171,7 @@ def _cover(texture: Texture, subject: Ints, entries: list[Ints]) -> float:
     absences = (np.append(start, piece) - np.append(0, np.maximum.accumulate(stop))).clip(0) / piece
     on_top = np.mean([texture.is_top[rows].mean() > 0.5 for rows in entries])
     degrees = {graph.step[rows[len(rows) // 2]] % 7 for rows in entries}
-    travels = (
-        len(degrees) > 2 if _is_lone(texture.score) else len(degrees) > 1 and 0.15 < on_top < 0.85
-    )
+    is_lone = is_lone_line(texture.score)
+    travels = len(degrees) > 2 if is_lone else len(degrees) > 1 and 0.15 < on_top < 0.85
     is_fugal = absences.max() <= _LONGEST_ABSENCE and travels
     return float(weight * (1 - absences.sum()) * is_fugal)

@@ -25,8 +25,14 @@ MOST_THEMES = 8
 
 _KIND = "themes"
 
-# A pick is kept if this F1 is to be expected of it; less, if it is restated within four bars.
-_LEAST_CONFIDENCE, _LEAST_IF_RESTATED, _SOON = 0.5, 0.35, np.log2(2 + 4.1)
+# A pick is kept if this F1 is to be expected of it; less, if it opens the piece on top.
+_LEAST_CONFIDENCE, _LEAST_IF_OPENING = 0.45, 0.3
+
+# The main theme is taken to be found if one so sure enters within this share of the notes.
+_SURE, _EARLY = 0.75, 0.25
+
+# A phrase that enters after this share of the notes, and is only restated, belongs to the coda.
+_CODA = 0.8
 
 # Beside a subject, a phrase with fewer statements is an episode.
 _LEAST_BESIDE_A_SUBJECT = 4
@@ -57,10 +63,14 @@ class ThemeScorers(NamedTuple):
 
 
 def find_themes(texture: Texture, repeats: Sequence[Repeat], scorers: ThemeScorers) -> list[Found]:
-    """A subject and its counter-subjects, if there is one; then the phrases that score best.
+    """A subject and its counter-subjects, if there is one; then the phrases that score best."""
+    themes, coda = _themes(texture, repeats, scorers), _CODA * len(texture.score)
+    later = [x for x in themes[1:] if len(x.occurrences) > 2 or x.occurrences[0][0] <= coda]
+    return themes[:1] + later
 
-    A played repeat is no reason to be a theme, so phrases are judged in the score as printed.
-    """
+
+def _themes(texture: Texture, repeats: Sequence[Repeat], scorers: ThemeScorers) -> list[Found]:
+    """A played repeat is no reason to be a theme, so phrases are judged in the score as printed."""
     subject = find_subject(texture)
     themes = [subject, *countersubjects(texture, subject)] if subject else []
     taken = np.zeros(len(texture.score), bool)
@@ -73,7 +83,15 @@ def find_themes(texture: Texture, repeats: Sequence[Repeat], scorers: ThemeScore
     for theme in _phrase_themes(shorter, find_repeats(shorter), scorers, taken[printed.kept], room):
         playings = [each for rows in theme.occurrences for each in printed.playings(rows)]
         themes.append(theme._replace(occurrences=sorted(playings, key=lambda rows: rows[0])))
-    return themes or _phrase_themes(texture, repeats, scorers, taken, room)[:1]
+    if any(x.confidence >= _SURE and x.occurrences[0][0] < _EARLY * len(taken) for x in themes):
+        return themes
+    # The main theme may return only in a repeat or a da capo.
+    main = _phrase_themes(texture, repeats, scorers, taken, room)[:1]
+    if main and main[0].confidence >= _SURE:  # then a doubtful theme in a lower part is chance
+        themes = [x for x in themes if x.confidence >= _SURE or texture.is_top[x.rows].mean() > 0.5]
+    take(texture.score, [rows for theme in themes for rows in theme.occurrences], taken)
+    themes += [theme for theme in main if taken[theme.rows].mean() <= OVERLAP]
+    return _numbered(texture, themes)[:MOST_THEMES]
 
 
 def _phrase_themes(
@@ -89,8 +107,10 @@ def _phrase_themes(
         return []
     confidence = scorers.worth(added)[:, 0]
     is_episode = taken.any() & (picks.has.sum(axis=1) < _LEAST_BESIDE_A_SUBJECT)
-    is_restated = (added["least time between statements"] < _SOON) & (picks.bars > 2)
-    least = np.where(is_restated, _LEAST_IF_RESTATED, _LEAST_CONFIDENCE)
+    opens = picks.has & (lines.row.take(picks.first, mode="clip") < _second_bar(texture))
+    least = np.where(
+        opens.any(axis=1) & (added["on top"] > 0.5), _LEAST_IF_OPENING, _LEAST_CONFIDENCE
+    )
     kept = np.flatnonzero((confidence >= least) & ~is_episode)[:most]
     spans = [np.column_stack((picks.first[at], picks.stop[at]))[picks.has[at]] for at in kept]
     take(score, [lines.row[slice(*span)] for each in spans for span in each], taken)
@@ -105,12 +125,21 @@ def _phrase_themes(
                 theme.occurrences.append(rows)
                 take(score, [rows], taken)
         theme.occurrences.sort(key=lambda rows: rows[0])
-    # An analyst numbers the main themes as they appear. One that opens the piece is among them.
-    chosen.sort(key=lambda theme: theme.occurrences[0][0])
-    second_bar = np.searchsorted(score.onset, score.onset[0] + lines.bar_length[0])
-    main = _MAIN_SHARE * confidence.max()
-    chosen.sort(key=lambda theme: theme.confidence < main and theme.occurrences[0][0] >= second_bar)
-    return chosen
+    return _numbered(texture, chosen)
+
+
+def _second_bar(texture: Texture) -> int:
+    """The first row that is a whole bar after the first note."""
+    onset = texture.score.onset
+    return int(np.searchsorted(onset, onset[0] + texture.staff_tops.bar_length[0]))
+
+
+def _numbered(texture: Texture, themes: list[Found]) -> list[Found]:
+    """The main themes as they appear, then the rest. One that opens the piece is a main one."""
+    second_bar = _second_bar(texture)
+    main = _MAIN_SHARE * max((theme.confidence for theme in themes), default=0)
+    themes = sorted(themes, key=lambda theme: theme.occurrences[0][0])
+    return sorted(themes, key=lambda x: x.confidence < main and x.occurrences[0][0] >= second_bar)
 
 
 def with_cadences(lines: Lines, spans: Ints, taken: Mask) -> list[Ints]:

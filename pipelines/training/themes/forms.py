@@ -80,7 +80,7 @@ class _Composer:
         in_strains = self.chance(0.8 if "D" in form else 0.15)
         self.is_running = self.chance(0.6 if in_strains else 0.1)
         groups = {name: self.strain() if in_strains else self.group() for name in "ABCD"}
-        for turn, part in enumerate(form):
+        for turn, part in enumerate(form + ["x"] * self.chance(0.3)):
             key, known = self.pick(0, 0, 3, 4) * (turn > 0), set(self.draft.planted)
             for name in part:
                 group = self.episode() if name == "x" else groups[name]
@@ -135,8 +135,10 @@ class _Composer:
         self.draft.rng = rng
 
     def group(self) -> _Group:
-        bars, statements = self.pick(2, 2, 3, 6, 8, 8, 8, *[4] * 11), self.pick(1, 1, 1, 2, 2, 3)
-        theme, sequel = self.melody(bars, self.chance(0.75)), self.sequel()
+        bars, statements = self.pick(2, 2, 3, 6, 8, 8, *[4] * 14), self.pick(1, 1, 1, 2, 2, 3)
+        theme, sequel = self.melody(bars, self.chance(0.6)), self.sequel()
+        if bars == 4 and statements == 1 and self.chance(0.5):
+            sequel.insert(0, (4, self.melody(4, is_closed=True)))  # the consequent of a period
         if statements == 1 and sequel and not self.upbeat and self.chance(0.4):
             # It runs on to a cadence on the next downbeat, and the sequel sets out after that.
             close = [(bars * BAR - 4, 2, 2), (bars * BAR - 2, 2, 1), (bars * BAR, 4, 0)]
@@ -157,7 +159,7 @@ class _Composer:
 
     def strain(self) -> _Group:
         """Of a dance or a march: eight or sixteen bars, whose halves begin alike."""
-        bars, answered = ((4, 4), (4, 4), (2, 6), (4, 0), (4, 0), (8, 0))[self.pick(*range(6))]
+        bars, answered = ((4, 4), (4, 4), (2, 6), (4, 0), (4, 0), (4, 0))[self.pick(*range(6))]
         sequel = [(8, self.filler(8, 1))] * (bars + answered < 8 and self.chance(0.6))
         theme = self.melody(bars, self.chance(0.4))
         return self.group()._replace(
@@ -169,17 +171,17 @@ class _Composer:
         sequel = []
         for _ in range(self.pick(1, 2, 3)):
             bars = self.pick(1, 2, 2, 3, 4, 8)
-            notes = self.filler(bars, 1)
-            for rise in (0, self.pick(-2, -1, 0, 1, 2))[: self.pick(1, 1 + (bars < 4))]:
+            notes = self.filler(bars, 0.3)
+            for rise in (0, self.pick(-2, -1, 0, 1, 2))[: self.pick(1, 1 + (bars < 5))]:
                 sequel.append((bars, [(*time, step + rise) for *time, step in notes]))
         return self.group()._replace(statements=0, sequel=sequel)
 
     def melody(self, bars: int, is_closed: bool) -> list[Note]:
         """If it ``is_closed``, it ends with a long note, and perhaps a rest.
 
-        It may fall into halves that begin alike. In a running piece it has no long note.
+        A short one may fall into halves that begin alike. In a running piece it has no long note.
         """
-        if bars % 2 == 0 and self.chance(0.45):
+        if bars in (2, 4) and self.chance(0.45):
             half = bars // 2
             first, second = self.melody(half, self.chance(0.4)), self.melody(half, is_closed)
             if self.chance(0.5):

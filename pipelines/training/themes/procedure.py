@@ -15,6 +15,7 @@ from mnid.training.scorers import fit_scorer
 from mnid.training.settings import Count, FitSettings, Hardware, Positive, Settings
 from pipelines.datasets import Piece, load_dataset
 from pipelines.execution.progress import track
+from pipelines.training.themes.classical import classical_pieces, printed_piece
 from pipelines.training.themes.forms import generated_piece
 from rpd.levels import ThemeScorers
 from rpd.levels.features import phrase_features
@@ -28,7 +29,7 @@ from scoreio.errors import ParameterError
 from scoreio.networks.scorer import Scorer
 from scoreio.patterns import Patterns
 
-GENERATED = "generated"
+GENERATED, CLASSICAL = "generated", "classical"
 
 # Seeds below this are left to the tests and benchmarks.
 _FIRST_SEED = 1000
@@ -38,7 +39,7 @@ _CONTINUATION = 0.3
 
 
 class ThemeSource(Settings, frozen=True):
-    """A dataset, or `GENERATED`. With ``ends: false`` only its starts and its melody are learnt."""
+    """A dataset, `GENERATED` or `CLASSICAL`. ``ends: false`` teaches only starts and melody."""
 
     dataset: str
     weight: Positive = 1
@@ -46,9 +47,13 @@ class ThemeSource(Settings, frozen=True):
 
 
 class ThemeExamples(NamedTuple):
-    """The phrases of a piece. ``share`` is the piece's part in the training."""
+    """The phrases of a piece. ``share`` is the piece's part in the training.
+
+    The ``fingerprint`` is of the piece as it was given, with any played repeats.
+    """
 
     piece: Piece
+    fingerprint: str
     share: float
     phrases: Phrases
     inputs: list[str]
@@ -92,18 +97,21 @@ class ThemeProcedure(Settings, frozen=True, kw_only=True):
         """Of each piece that has a theme and a phrase that returns."""
         if source.dataset == GENERATED:
             pieces = [generated_piece(_FIRST_SEED + at) for at in range(self.generated_pieces)]
+        elif source.dataset == CLASSICAL:
+            pieces = list(classical_pieces(self.data_dir))
         else:
             pieces = load_dataset(source.dataset, self.data_dir)
         examples = []
-        for piece in track(pieces, len(pieces), f"Reading {source.dataset}"):
+        for given in track(pieces, len(pieces), f"Reading {source.dataset}"):
+            piece = printed_piece(given) if source.dataset == CLASSICAL else given
             texture = Texture(piece.score)
             if len(piece.truth) and len(phrases := find_phrases(texture)):
                 features = phrase_features(texture, phrases, find_repeats(texture))
                 table = table_of(features, features)
-                start, extent = (_targets if source.ends else _start_targets)(piece, phrases)
-                share = source.weight / len(pieces)
+                targets = (_targets if source.ends else _start_targets)(piece, phrases)
+                share, music = source.weight / len(pieces), given.score.fingerprint()
                 examples.append(
-                    ThemeExamples(piece, share, phrases, list(features), table, start, extent)
+                    ThemeExamples(piece, music, share, phrases, list(features), table, *targets)
                 )
         return examples
 
@@ -117,7 +125,7 @@ class ThemeProcedure(Settings, frozen=True, kw_only=True):
             "data": digest(each.table.tobytes() + each.start.tobytes() for each in examples),
         }
         seen = {
-            each.piece.score.fingerprint(): each.piece.name
+            each.fingerprint: each.piece.name
             for each in examples
             if each.piece.score.source  # generated pieces come from no file
         }
@@ -161,8 +169,8 @@ class ThemeProcedure(Settings, frozen=True, kw_only=True):
 
 def without_folds(examples: Sequence[ThemeExamples], folds: Sequence[int]) -> list[ThemeExamples]:
     """Less the music of these folds, even where another fold has it too."""
-    tested = {each.piece.score.fingerprint() for each in examples if each.piece.fold in folds}
-    return [each for each in examples if each.piece.score.fingerprint() not in tested]
+    tested = {each.fingerprint for each in examples if each.piece.fold in folds}
+    return [each for each in examples if each.fingerprint not in tested]
 
 
 def _pick_lesson(each: ThemeExamples, start: Scorer, extent: Scorer) -> _Lesson:

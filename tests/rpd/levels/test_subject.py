@@ -53,12 +53,17 @@ def test_a_point_of_imitation_that_is_dropped_is_no_subject(later_entries, is_fu
     assert (subject_of(draft.finish("parts")[0]) is not None) == is_fugue
 
 
-@pytest.mark.parametrize(("degrees", "is_fugue"), [((0, 4, 0, 2, 5, 0), True), ((0,) * 6, False)])
-def test_a_lone_line_has_a_subject_only_if_it_returns_on_several_degrees(degrees, is_fugue):
+@pytest.mark.parametrize(
+    ("degrees", "second_bar", "is_fugue"),
+    [((0, 4, 0, 2, 5, 0), 5, True), ((0,) * 6, 5, False), ((0, 4, 0, 2, 5, 0), 2, False)],
+)
+def test_a_lone_lines_subject_returns_on_several_degrees_and_not_at_once(
+    degrees, second_bar, is_fugue
+):
     draft = Counterpoint(np.random.default_rng(2), (66,))
     point = [*draft.tune(BAR + 8), (BAR + 8, 8, 1)]
-    for turn, degree in enumerate(degrees):
-        draft.put(0, 5 * turn * BAR, point, 63 + degree, "subject")
+    for bar, degree in zip((0, second_bar, 10, 15, 20, 25), degrees, strict=True):
+        draft.put(0, bar * BAR, point, 63 + degree, "subject")
     draft.fill(0, 0, 30 * BAR)
     score, planted = draft.finish("parts")
     found = subject_of(score)
