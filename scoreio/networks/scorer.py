@@ -43,16 +43,20 @@ class Scorer:
 
     @classmethod
     def mean_of(cls, scorers: Sequence[Self]) -> Self:
-        """One wider network that gives the mean logits of several with the same inputs."""
+        """One wider network that gives the mean logits of several with the same inputs.
+
+        It scales them as the first does, so that it can be trained further.
+        """
         raw = [standardised(scorer.weights) for scorer in scorers]
         parts = {name: [each[name] for each in raw] for name in raw[0]}
+        mean, spread, hidden = parts["mean"][0], parts["spread"][0], np.hstack(parts["hidden"])
         weights = {
-            "mean": np.zeros_like(parts["mean"][0]),
-            "spread": np.ones_like(parts["spread"][0]),
+            "mean": mean,
+            "spread": spread,
             "low": np.min(parts["low"], axis=0),
             "high": np.max(parts["high"], axis=0),
-            "hidden": np.hstack(parts["hidden"]),
-            "hidden_bias": np.hstack(parts["hidden_bias"]),
+            "hidden": hidden * spread[:, None],
+            "hidden_bias": np.hstack(parts["hidden_bias"]) + mean @ hidden,
             "output": np.vstack(parts["output"]) / len(raw),
             "output_bias": np.mean(parts["output_bias"], axis=0),
         }
