@@ -23,6 +23,7 @@ from mnid.training.loop import fit
 from mnid.training.runs import digest, exclusive
 from mnid.training.scorers import fit_scorer
 from mnid.training.settings import Count, FitSettings, Hardware, Settings
+from pipelines.training.line.fine_tuning import between
 from pipelines.training.line.sources import Sample, TrainingPiece, TrainingSource, chances
 from pipelines.training.line.targets import reviewed_rows, targets_for
 from rpd.learned.evidence import follow_lines
@@ -100,11 +101,16 @@ def fit_network(
 
 
 def fit_scorers(
-    members: Sequence[Member], groups: Groups, settings: EnsembleSettings, run_dir: Path
+    members: Sequence[Member],
+    groups: Groups,
+    settings: EnsembleSettings,
+    run_dir: Path,
+    share: float,
 ) -> list[HeldOut]:
     """Take the pieces through the search together, fitting each step's scorers on the way.
 
-    The scorers that a member has are fine-tuned. One with neither scorers nor a group gets none.
+    The scorers that a member has are fine-tuned, and keep ``share`` of their change. One with
+    neither scorers nor a group gets none.
     """
     generator = np.random.default_rng(settings.scorer_fit.seed)
     held_out = _to_search(groups, generator)
@@ -123,7 +129,7 @@ def fit_scorers(
             others = [drawn for each, drawn in rows.items() if each.group != group and drawn]
             if others and (group < len(groups) or name in scorers):
                 folder = run_dir / f"{name}{group}"
-                scorers[name] = _fit_scorer(others, settings, folder, scorers.get(name))
+                scorers[name] = _fit_scorer(others, settings, folder, scorers.get(name), share)
             elif group < len(groups) and name not in scorers:
                 raise ParameterError("too little to learn from; add pieces with several motifs")
         for each in list(questions):
@@ -174,12 +180,12 @@ def _draw(
 
 
 def _fit_scorer(
-    rows: list[_Rows], settings: EnsembleSettings, run_dir: Path, start: Scorer | None
+    rows: list[_Rows], settings: EnsembleSettings, run_dir: Path, start: Scorer | None, share: float
 ) -> Scorer:
     names, tables, targets = zip(*rows, strict=True)
     inputs = start.inputs if start else names[0]
     columns = [names[0].index(name) for name in inputs]
-    return fit_scorer(
+    fitted = fit_scorer(
         inputs,
         np.concatenate(tables)[:, columns] if start else np.concatenate(tables),
         np.concatenate(targets),
@@ -190,3 +196,4 @@ def _fit_scorer(
         noise=_INPUT_NOISE,
         start=start,
     )
+    return Scorer(inputs, between(start.weights, fitted.weights, share)) if start else fitted

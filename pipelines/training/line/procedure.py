@@ -19,6 +19,7 @@ from mnid.resources import fold_path
 from mnid.training.loop import check_hardware
 from mnid.training.runs import claim, exclusive, on_first_process, report
 from pipelines.datasets import load_dataset
+from pipelines.training.line.fine_tuning import hold_back_networks
 from pipelines.training.line.fitting import (
     EnsembleSettings,
     Groups,
@@ -94,10 +95,13 @@ class LearnedProcedure(EnsembleSettings, frozen=True, kw_only=True):
                 report(f"{weights}: already trained")
                 return
             members = self._members(pieces, groups, start)
-            held_out = fit_scorers(members, groups, self, run_dir)
+            share = hold_back_networks(start.members, members, groups) if start else 1
+            held_out = fit_scorers(members, groups, self, run_dir, share)
             seen = {each.fingerprint: each.piece.name for each in pieces}
             seen |= provenance_of(start).seen
             on_first_process(lambda: _save(members, held_out, seen, weights, start))
+            if start:
+                report(f"{weights}: keeps {share:.0%} of the change, as suits held-out pieces")
 
     def _start(self, fold: int | None) -> LineFilter | None:
         if self.init is None:
@@ -143,7 +147,7 @@ def _save(
     path: Path,
     start: LineFilter | None,
 ) -> None:
-    """Choose the two thresholds, and write the weights with their inner scores beside them."""
+    """Choose or keep the two thresholds, and write the weights with their inner scores."""
 
     @cache
     def of_best(each: HeldOut, count: int) -> Metrics:
@@ -158,10 +162,11 @@ def _save(
 
     # A review says nothing of how much a piece holds.
     held_out = [each for each in held_out if each.sample.reviewed is None]
-    whole = [each for each in held_out if each.sample.arrangement in _WHOLE_PIECES] or held_out
-    if start and not whole:
+    if start:
+        # A few pieces would choose them by chance, and the fitted weights shift the scores anyway.
         threshold, least = start.threshold, start.least_confidence
     else:
+        whole = [each for each in held_out if each.sample.arrangement in _WHOLE_PIECES] or held_out
         threshold = _best_threshold(note_f1, whole)
         least = _best_threshold(lambda each, x: metrics(each, x).three_layer.f1, whole)
     rows = defaultdict(list)

@@ -61,6 +61,20 @@ def test_three_pieces_teach_a_model_that_remembers_where_it_came_from(tmp_path, 
     }
 
 
+def test_a_change_that_harms_held_out_pieces_is_not_kept(tmp_path):
+    fit = {"epochs": 10, "batch_size": 1, "learning_rate": 0.03}
+    start = train(tmp_path / "start", [planted(number) for number in range(6)], fit=fit)
+    for number in range(10, 12):
+        write(tmp_path / "mine", number)
+    reckless = {"epochs": 2, "batch_size": 1, "learning_rate": 5}
+    before = load_filter(start)
+    after = tuned(tmp_path / "mine", start, fit=reckless, judge_fit=reckless)
+    old, new = (motivic.discover(planted(20).score, mnid=x) for x in (before, after))
+    assert (after.threshold, after.least_confidence) == (before.threshold, before.least_confidence)
+    assert np.array_equal(*(x.probabilities(planted(20).score) for x in (before, after)))
+    assert [x.confidence for x in new] == [x.confidence for x in old] != []
+
+
 def test_the_scorers_go_on_from_where_they_were(tmp_path, start):
     for number in range(10, 12):
         write(tmp_path / "mine", number)
