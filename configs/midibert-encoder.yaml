@@ -16,5 +16,5 @@ model:
   transposition: 5
 drawn_share: 0.25
 held_out_share: 0.01
-fit: {epochs: 16, batch_size: 16, learning_rate: 0.002, weight_decay: 0.01, clip_norm: 1}
+fit: {epochs: 118, batch_size: 16, learning_rate: 0.002, weight_decay: 0.01, clip_norm: 1}
 hardware: {accelerator: cpu, precision: bf16-mixed}

@@ -21,7 +21,7 @@ model:
   octave_copies: true
 # One epoch reads each piece six or eight times: at two offsets, in three or four versions.
 fit: {epochs: 1, batch_size: 8, learning_rate: 0.0004, weight_decay: 0.01, clip_norm: 1}
-threshold: 0.5
+threshold: 0.35
 pseudo_labels:
   variants: [pl, mi]
   scores: mozart
