@@ -12,6 +12,7 @@ dataset:
   - {name: planted, weight: 0.6, arrangements: {given: 0.8, doubled: 0.2}}
 members: null  # one for each fold, so that related pieces stay together
 whole_members: 3
+judge_rounds: 2
 network: {width: 64, blocks: 2, pool_width: 10, embedding: 16, dropout: 0.1, judge_width: 48}
 fit: {epochs: 19, batch_size: 1, learning_rate: 0.004, weight_decay: 0.05, clip_norm: 1, keep: last}
 judge_fit: {epochs: 5, batch_size: 8, learning_rate: 0.01, weight_decay: 1, keep: last}

@@ -18,6 +18,7 @@ from mnid.protocol import provenance_of
 from mnid.resources import fold_path
 from mnid.training.loop import check_hardware
 from mnid.training.runs import claim, exclusive, on_first_process, report
+from mnid.training.settings import Count
 from pipelines.datasets import load_dataset
 from pipelines.training.line.fine_tuning import hold_back_networks
 from pipelines.training.line.fitting import (
@@ -33,6 +34,7 @@ from rpd.melody.found import as_patterns
 from rpd.metrics import Metrics, evaluate
 from scoreio.errors import ParameterError
 from scoreio.files import write_whole
+from scoreio.networks.scorer import Scorer
 
 _THRESHOLDS = np.arange(16, 51, 2) / 100
 # Far enough that runs with neighbouring seeds share no network.
@@ -46,13 +48,15 @@ class LearnedProcedure(EnsembleSettings, frozen=True, kw_only=True):
     Weights go to ``out/foldK.safetensors``, and those trained on every piece to
     ``out/all.safetensors``. With ``folds: false`` only the latter are made. ``init`` names a
     line model to fine-tune, which then decides the members and ``network``. ``whole_members``
-    more networks, without scorers, see every piece.
+    more networks, without scorers, see every piece. Each member's scorers are the mean of
+    ``judge_rounds`` trainings.
     """
 
     out: Path
     dataset: str | list[TrainingSource] = "bps-motif"
     init: str | None = None
     whole_members: Annotated[int, Meta(ge=0)] = 0
+    scorer_rounds: Count = msgspec.field(default=1, name="judge_rounds")
     folds: bool = True
     data_dir: Path | None = None
 
@@ -87,7 +91,7 @@ class LearnedProcedure(EnsembleSettings, frozen=True, kw_only=True):
         weights = fold_path(self.out, fold)
         run_dir = weights.with_suffix("")
         settings = [self.members, self.network, self.fit, self.scorer_fit, self.dataset]
-        settings += [self.whole_members, *provenance_of(start).weights.values()]
+        settings += [self.whole_members, self.scorer_rounds, *provenance_of(start).weights.values()]
         with exclusive(run_dir, self.hardware):
             identities = sorted((each.identity for each in pieces), key=lambda each: each[0])
             claim(run_dir / "recipe.json", {"version": 2, "settings": settings, "data": identities})
@@ -97,6 +101,8 @@ class LearnedProcedure(EnsembleSettings, frozen=True, kw_only=True):
             members = self._members(pieces, groups, start)
             share = hold_back_networks(start.members, members, groups) if start else 1
             held_out = fit_scorers(members, groups, self, run_dir, share)
+            if self.scorer_rounds > 1 and not start:
+                self._average_scorers(members, pieces, groups, run_dir)
             seen = {each.fingerprint: each.piece.name for each in pieces}
             seen |= provenance_of(start).seen
             on_first_process(lambda: _save(members, held_out, seen, weights, start))
@@ -123,6 +129,23 @@ class LearnedProcedure(EnsembleSettings, frozen=True, kw_only=True):
             network = fit_network(own, settings, self.out / "networks", network)
             members.append(Member(network, dict(scorers)))
         return members
+
+    def _average_scorers(
+        self, members: list[Member], pieces: Sequence[TrainingPiece], groups: Groups, run_dir: Path
+    ) -> None:
+        """Scorers learn one network's quirks, so each further round gives them fresh networks."""
+        rounds = [members[: len(groups)]]
+        for number in range(1, self.scorer_rounds):
+            fit, scorer_fit = (
+                replace(each, seed=each.seed + _SEEDS_APART * number)
+                for each in (self.fit, self.scorer_fit)
+            )
+            again = replace(self, fit=fit, scorer_fit=scorer_fit, whole_members=0)
+            rounds.append(again._members(pieces, groups, None))
+            fit_scorers(rounds[-1], groups, again, run_dir / f"round{number}", share=1)
+        for member, *twins in zip(*rounds, strict=True):
+            for name, scorer in member.scorers.items():
+                member.scorers[name] = Scorer.mean_of([scorer, *(x.scorers[name] for x in twins)])
 
     def _groups(self, pieces: Sequence[TrainingPiece], start: LineFilter | None) -> Groups:
         """The pieces dealt among the members, or else as their datasets' folds have them."""

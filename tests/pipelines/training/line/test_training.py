@@ -146,3 +146,20 @@ def test_the_target_for_a_candidate_motif_is_its_three_layer_score(pieces):
     candidate = Patterns.from_lists([passages.rows()])
     expected = [evaluate(truth.take([k]), candidate, score).three_layer.f1 for k in (0, 1)]
     assert _Overlap(passages, truth).three_layer(np.arange(3)) == pytest.approx(expected)
+
+
+def test_further_rounds_keep_the_networks_and_average_the_scorers(tmp_path, pieces):
+    other = {key: TINY[key] | {"seed": 2**20} for key in ("fit", "judge_fit")}
+    runs = {"first": {}, "second": other, "both": {"judge_rounds": 2}}
+    first, second, both = (load_filter(train(tmp_path / x, pieces, **runs[x])) for x in runs)
+    score = pieces[0].score
+    assert np.array_equal(both.probabilities(score), first.probabilities(score))
+    for name, scorer in both.scorers.items():
+        features = dict(zip(scorer.inputs, scorer.weights["mean"][:, None], strict=True))
+        ranges = {end: scorer.weights[end] for end in ("low", "high")}
+        one, two = (
+            replace(x, weights=x.weights | ranges).logits(features)
+            for x in (first.scorers[name], second.scorers[name])
+        )
+        assert np.abs(one - two).max() > 0.02
+        assert scorer.logits(features) == pytest.approx((one + two) / 2, abs=0.005)
