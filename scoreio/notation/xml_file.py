@@ -26,13 +26,7 @@ _CONTAINER = "META-INF/container.xml"
 # Real UTF-16 has zero bytes between these letters.
 _FALSE_LABEL = re.compile(rb"encoding=.utf-?(16|32)", re.IGNORECASE)
 _ENTITIES = "it declares XML entities, which are not read; save it from a notation program"
-
-
-class _NothingOutside(etree.Resolver):
-    """libxml2 asks for the DTD, despite ``load_dtd``, once it is told to allow repeated ids."""
-
-    def resolve(self, url: str, public_id: str, context: object) -> object:
-        return self.resolve_string(" ", context)
+_NOTHING_OUTSIDE = {"resolve_entities": False, "load_dtd": False, "no_network": True}
 
 
 def read_xml(path: Path) -> Element:
@@ -45,23 +39,29 @@ def read_xml(path: Path) -> Element:
 def parse_xml(data: bytes) -> Element:
     """The root element. MEI's tags lose their namespace; `mei_text` gives it back."""
     check_limit(data.count(b"<"), MAX_TAGS, "XML tags")
-    parser = etree.XMLParser(
-        resolve_entities=False, load_dtd=False, no_network=True, collect_ids=False
-    )
-    parser.resolvers.add(_NothingOutside())
+    data = data.lstrip()
     try:
-        root = etree.fromstring(data.lstrip(), parser)
+        # Told to allow repeated ids, libxml2 opens the DTD despite ``load_dtd``. A resolver cannot
+        # stop it: lxml keeps one hook for all threads, and each parse that ends removes it.
+        parser = etree.XMLParser(**_NOTHING_OUTSIDE, collect_ids=_names_dtd(data))
+        root = etree.fromstring(data, parser)
     except etree.XMLSyntaxError as error:
         raise InputError(_fault_in(data, error)) from error
-    declarations = root.getroottree().docinfo.internalDTD
-    if declarations is not None and declarations.entities():
-        raise InputError(_ENTITIES)
     etree.strip_elements(root, etree.Entity, with_tail=False)
     if root.tag.startswith(f"{{{MEI_NAMESPACE}}}"):
         for element in root.iter(f"{{{MEI_NAMESPACE}}}*"):
             element.tag = element.tag[len(MEI_NAMESPACE) + 2 :]
         etree.cleanup_namespaces(root)
     return root
+
+
+def _names_dtd(data: bytes) -> bool:
+    """Reads no further than the first tag, and refuses entities declared before it."""
+    _, root = next(etree.iterparse(io.BytesIO(data), events=("start",), **_NOTHING_OUTSIDE))
+    doctype = root.getroottree().docinfo.internalDTD
+    if doctype is not None and doctype.entities():
+        raise InputError(_ENTITIES)
+    return doctype is not None and doctype.system_url is not None
 
 
 def _fault_in(data: bytes, error: etree.XMLSyntaxError) -> str:

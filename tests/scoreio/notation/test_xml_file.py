@@ -1,6 +1,8 @@
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from lxml import etree
 
 from scoreio.errors import InputError, LimitError
 from scoreio.notation import xml_file
@@ -62,6 +64,26 @@ def test_the_dtd_is_not_opened(tmp_path):
     dtd.write_text("<!this would stop the parser")
     text = f'<!DOCTYPE score-partwise SYSTEM "{dtd.as_uri()}">{SCORE}'
     assert told(read_notation(written(tmp_path, text))) == "C4@0+1"
+
+
+def test_the_dtd_is_not_opened_while_other_threads_parse(tmp_path):
+    dtd = tmp_path / "broken.dtd"
+    dtd.write_text("<!this would stop the parser")
+    # The comments let a parse that began earlier end before this one meets its DTD.
+    slow = f"<!--{'x' * 10**6}-->" * 30 + f'<!DOCTYPE a SYSTEM "{dtd.as_uri()}"><a/>'
+    other = b"<a>" + b"<b/>" * 300_000 + b"</a>"
+    with ThreadPoolExecutor(2) as pool:
+        parses = (
+            pool.submit(etree.fromstring, other),
+            pool.submit(xml_file.parse_xml, slow.encode()),
+        )
+    assert [parse.result().tag for parse in parses] == ["a", "a"]
+
+
+@pytest.mark.parametrize("doctype", ["", "<!DOCTYPE a>"])
+def test_ids_may_repeat_or_be_numbers(doctype):
+    root = xml_file.parse_xml(f'{doctype}<a><b xml:id="1"/><b xml:id="1"/></a>'.encode())
+    assert [element.get(xml_file.XML_ID) for element in root] == ["1", "1"]
 
 
 @pytest.mark.parametrize(
