@@ -49,7 +49,7 @@ def find_subject(texture: Texture) -> Found | None:
         subject = line[: _extent(texture, line, answer)]
         if _is_announced(score, subject, answer):
             entries = entries_of(texture, subject)
-            if (cover := _cover(texture, subject, entries)) > to_beat:
+            if (cover := _cover(texture, subject, entries, is_lone=False)) > to_beat:
                 prototype = next(at for at, rows in enumerate(entries) if rows[0] >= subject[0])
                 # A line that sets out later must do clearly better.
                 best, to_beat = Found(entries, prototype, _CONFIDENCE), 1.3 * cover
@@ -68,7 +68,7 @@ def _lone_subject(texture: Texture) -> Found | None:
     if len(subject) < _SHORT_NOTES or len(set(texture.score.pitch[subject] % 12)) < 5:
         return None
     entries = entries_of(texture, subject, 0)
-    if _cover(texture, subject, entries) <= _LEAST_COVER / 2:
+    if _cover(texture, subject, entries, is_lone=True) <= _LEAST_COVER / 2:
         return None
     length, wait = texture.score.onset[[subject[-1], entries[1][0]]] - texture.score.onset[0]
     return Found(entries, 0, _CONFIDENCE) if wait > _LEAST_WAIT * length else None
@@ -155,7 +155,7 @@ def _is_announced(score: Score, subject: Ints, answer: int) -> bool:
     )
 
 
-def _cover(texture: Texture, subject: Ints, entries: list[Ints]) -> float:
+def _cover(texture: Texture, subject: Ints, entries: list[Ints], *, is_lone: bool) -> float:
     """The share of the time that entries fill; 0 unless they pass through voices and keys."""
     graph, weight = texture.graph, 1.0
 
@@ -171,7 +171,6 @@ def _cover(texture: Texture, subject: Ints, entries: list[Ints]) -> float:
     absences = (np.append(start, piece) - np.append(0, np.maximum.accumulate(stop))).clip(0) / piece
     on_top = np.mean([texture.is_top[rows].mean() > 0.5 for rows in entries])
     degrees = {graph.step[rows[len(rows) // 2]] % 7 for rows in entries}
-    is_lone = is_lone_line(texture.score)
     travels = len(degrees) > 2 if is_lone else len(degrees) > 1 and 0.15 < on_top < 0.85
     is_fugal = absences.max() <= _LONGEST_ABSENCE and travels
     return float(weight * (1 - absences.sum()) * is_fugal)

@@ -76,7 +76,10 @@ def align(model: NoteArrays, copy: NoteArrays, timed: bool) -> tuple[Ints, float
     last = _fill(chains, model, copy, on_time, timed, np.full(news, -1))
     partner = np.full(news, -1)
     first = _trace(chains, model, copy, last, partner)
-    rhythm = on_time[first + 1 : last.old + 1].sum() / max(last.old - first, 1)
+    marks = 0.0
+    for old in range(first + 1, last.old + 1):
+        marks += on_time[old]
+    rhythm = marks / max(last.old - first, 1)
     return partner, _gain_at(chains, last) / (_SAME_PITCHES + rhythm)
 
 

@@ -116,7 +116,7 @@ def _align_all(
     found: Alignments,
 ) -> None:
     plain, is_old_top = _reduced(crotchet[0], crotchet[1]), found.is_top_of_prototype
-    model, old_top = _chosen(notes, np.arange(len(is_old_top)), timed), np.flatnonzero(is_old_top)
+    model, old_top = _chosen(notes, np.arange(len(is_old_top)), timed), _marked(is_old_top)
     melody = _chosen(notes, old_top, timed)
     for passage in range(len(offsets) - 1):
         start, stop = offsets[passage], offsets[passage + 1]
@@ -127,7 +127,7 @@ def _align_all(
                 partner[note] = note
         else:
             is_top = found.is_top[start:stop]
-            top = np.flatnonzero(is_top)
+            top = _marked(is_top)
             line = _chosen(copy, top, timed)
             grade, transform, paired = _freely(melody, line, plain, timed)
             for note, level in enumerate(_levels(_heard(melody, transform), line, paired)):
@@ -153,7 +153,7 @@ def _strictly(model: NoteArrays, copy: NoteArrays, plain: Transform) -> tuple[fl
         return 0.0, plain
     for direction in (1, -1):
         transform = Transform(direction, speed.old_ticks, speed.new_ticks)
-        if not _levels(_heard(model, transform), copy, np.arange(size)).any():
+        if not len(_marked(_levels(_heard(model, transform), copy, np.arange(size)) != 0)):
             if transform != plain:
                 return INVERTED_OR_RESCALED, transform
             shift = copy.pitch[0] - model.pitch[0]
@@ -338,6 +338,16 @@ def _pair_lower_notes(
                 partner[note], count = old, count + 1
                 break
     return count
+
+
+@kernel
+def _marked(mask: Mask) -> Ints:
+    """`np.flatnonzero`, which like Numba's reductions makes every start-up import SciPy."""
+    places, count = np.empty(len(mask), np.int64), 0
+    for at in range(len(mask)):
+        places[count] = at
+        count += mask[at]
+    return places[:count]
 
 
 @kernel

@@ -42,6 +42,18 @@ print(before ^ set(os.environ.items()))
     assert printed_by("-c", code) == "set()\n"
 
 
+def test_compiled_kernels_load_without_scipys_linear_algebra():
+    """Numba's array functions import it, which adds a third to a short command's time."""
+    code = f"""
+import sys, motivic
+for result in motivic.discover({str(EXAMPLE)!r}, "csa"), motivic.find({str(EXAMPLE)!r}, "1"):
+    assert result.motifs[0].occurrences[1].relation
+print("scipy.linalg" in sys.modules)
+"""
+    printed_by("-c", code)  # compiles them
+    assert printed_by("-c", code) == "False\n"
+
+
 @contextmanager
 def default_dtype(dtype):
     torch.set_default_dtype(dtype)

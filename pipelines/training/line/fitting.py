@@ -105,7 +105,7 @@ def fit_scorers(
     groups: Groups,
     settings: EnsembleSettings,
     run_dir: Path,
-    share: float,
+    share: float = 1,
 ) -> list[HeldOut]:
     """Take the pieces through the search together, fitting each step's scorers on the way.
 

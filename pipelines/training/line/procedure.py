@@ -142,7 +142,7 @@ class LearnedProcedure(EnsembleSettings, frozen=True, kw_only=True):
             )
             again = replace(self, fit=fit, scorer_fit=scorer_fit, whole_members=0)
             rounds.append(again._members(pieces, groups, None))
-            fit_scorers(rounds[-1], groups, again, run_dir / f"round{number}", share=1)
+            fit_scorers(rounds[-1], groups, again, run_dir / f"round{number}")
         for member, *twins in zip(*rounds, strict=True):
             for name, scorer in member.scorers.items():
                 member.scorers[name] = Scorer.mean_of([scorer, *(x.scorers[name] for x in twins)])

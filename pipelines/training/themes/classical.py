@@ -32,20 +32,21 @@ def classical_pieces(data_dir: Path | None = None) -> Iterator[Piece]:
     for at, (name, group) in enumerate(groupby(table, lambda row: row["piece"])):
         themes = [(int(row["bars"]), np.array(row["starts"].split(), int)) for row in group]
         whole = load_score(corpus / f"{name}.csv.gz")
-        alone = whole.select(np.isin(np.arange(len(whole)), _melody(whole)))
+        alone = whole.select(np.isin(np.arange(len(whole)), melody_of(whole)))
         for title, score in ((name, whole), (f"{name}, melody", alone)):
-            truth = Patterns.from_lists(statements(score, *theme) for theme in themes)
+            melody = melody_of(score)
+            truth = Patterns.from_lists(statements(score, melody, *theme) for theme in themes)
             yield Piece(title, score, truth, truth.covered(len(score)), at % FOLD_COUNT)
 
 
-def _melody(score: Score) -> Ints:
+def melody_of(score: Score) -> Ints:
     lines = Texture(score).staff_tops
     return lines.row[lines.line == 0]
 
 
-def statements(score: Score, bars: int, starts: Ints) -> list[Ints]:
-    """The melody's rows in so many ``bars`` from each start, with upbeats as a phrase has them."""
-    rows, bar = _melody(score), np.full(len(starts), int(usual_bar(score)))
+def statements(score: Score, rows: Ints, bars: int, starts: Ints) -> list[Ints]:
+    """Of a melody's ``rows``, so many ``bars`` from each start, with a phrase's upbeats."""
+    bar = np.full(len(starts), int(usual_bar(score)))
     onset, downbeat = score.onset[rows], score.bars.start[starts]
     pause = np.diff(onset, prepend=onset[0] - 2 * bar[0])
     ratio = np.ones_like(bar)

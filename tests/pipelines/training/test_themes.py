@@ -9,7 +9,12 @@ from pipelines.evaluation.crossval import cross_validate
 from pipelines.learned import shipped_theme_model
 from pipelines.recipe import Recipe
 from pipelines.training.config import load_procedure
-from pipelines.training.themes.classical import classical_pieces, printed_piece, statements
+from pipelines.training.themes.classical import (
+    classical_pieces,
+    melody_of,
+    printed_piece,
+    statements,
+)
 from pipelines.training.themes.forms import generated_piece
 from rpd.levels import ThemeScorers, discover_levels
 from rpd.metrics import evaluate
@@ -83,7 +88,7 @@ def strains(letters):
 
 def test_labelled_bars_are_the_melodys_notes_with_their_upbeats():
     score, planted = strains("ABCA")
-    found = statements(score, 4, np.array([1, 13]))
+    found = statements(score, melody_of(score), 4, np.array([1, 13]))
     assert [rows.tolist() for rows in found] == [rows.tolist() for rows in planted["A"]]
 
 
