@@ -3,9 +3,11 @@
 import ctypes
 import os
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from typing import TypeVar
 
 import torch
@@ -17,6 +19,7 @@ from scoreio.errors import ParameterError
 Network = TypeVar("Network", bound=nn.Module)
 
 _OMP_PAUSE_SOFT = 1
+_MOST_SECONDS_TO_END = 2
 _ACCELERATOR_BATCHES = 16
 
 # Calls from several threads may overlap, and only the first sees the program's own count.
@@ -24,6 +27,9 @@ _thread_counts: list[int] = []
 _counting = threading.Lock()
 _building = threading.Lock()
 _moving = threading.Lock()
+
+# The system's ids of the threads that have run a network.
+_runners: set[int | None] = set()
 
 
 def find_device(name: str) -> torch.device:
@@ -77,6 +83,7 @@ def blank(build: Callable[[], Network]) -> Network:
 @contextmanager
 def inference(device: torch.device) -> Iterator[None]:
     """Without gradients, and in float32 even under the caller's autocast."""
+    _runners.add(threading.current_thread().native_id)
     with torch.inference_mode(), torch.autocast(device.type, enabled=False):
         yield
 
@@ -95,8 +102,18 @@ def one_thread() -> Iterator[None]:
             _thread_counts.pop()
 
 
+def _let_runners_end() -> None:
+    """A joined thread may still be freeing MKL's buffers, under a lock that a child would keep."""
+    deadline = time.monotonic() + _MOST_SECONDS_TO_END
+    for ended in _runners - {thread.native_id for thread in threading.enumerate()}:
+        while Path(f"/proc/self/task/{ended}").exists() and time.monotonic() < deadline:
+            time.sleep(0.001)
+        _runners.discard(ended)
+
+
 def _survive_forks() -> None:
-    """A forked child would wait for ever for the GNU OpenMP threads that its parent had started."""
+    os.register_at_fork(before=_let_runners_end)
+    # A forked child would wait for ever for the GNU OpenMP threads that its parent had started.
     if pause := getattr(ctypes.CDLL(torch._C.__file__), "omp_pause_resource_all", None):
         os.register_at_fork(before=partial(pause, _OMP_PAUSE_SOFT))
     else:  # Before OpenMP 5 they cannot be stopped, so the child has to do without.

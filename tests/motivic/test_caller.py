@@ -31,6 +31,26 @@ def test_no_call_changes_the_process_and_a_forked_worker_still_works(tmp_path):
     assert found["forked"] == found["here"]
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="forks")
+def test_a_fork_waits_until_a_joined_thread_has_really_ended():
+    code = f"""
+import ctypes, os, threading
+import motivic
+libc, key = ctypes.CDLL(None), ctypes.c_uint()
+libc.pthread_key_create(ctypes.byref(key), libc.usleep)
+def work():
+    motivic.discover({str(EXAMPLE)!r})
+    libc.pthread_setspecific(key, ctypes.c_void_p(300_000))  # it sleeps as it ends
+thread = threading.Thread(target=work)
+thread.start()
+thread.join()
+if not os.fork():
+    os._exit(0)
+print(str(thread.native_id) in os.listdir("/proc/self/task"))
+"""
+    assert printed_by("-c", code) == "False\n"
+
+
 def test_the_first_imports_leave_the_environment_alone():
     code = f"""
 import os
