@@ -5,10 +5,11 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import torch
 from torch import nn
@@ -83,32 +84,51 @@ def blank(build: Callable[[], Network]) -> Network:
 @contextmanager
 def inference(device: torch.device) -> Iterator[None]:
     """Without gradients, and in float32 even under the caller's autocast."""
+    _runners.difference_update([each for each in _runners.copy() if not _exists(each)])
     _runners.add(threading.current_thread().native_id)
     with torch.inference_mode(), torch.autocast(device.type, enabled=False):
         yield
 
 
 @contextmanager
-def one_thread() -> Iterator[None]:
-    """Limit torch to one thread for a while."""
+def one_thread() -> Iterator[int]:
+    """Limit torch to one thread for a while, and say how many the program gives it."""
     with _counting:
         _thread_counts.append(torch.get_num_threads())
         torch.set_num_threads(1)
     try:
-        yield
+        yield _thread_counts[0]
     finally:
         with _counting:
             torch.set_num_threads(_thread_counts[0])
             _thread_counts.pop()
 
 
+def side_by_side(
+    networks: Sequence[nn.Module], inputs: object, device: torch.device, threads: int
+) -> list[Any]:
+    """Each network's output. On a CPU, up to ``threads`` of them run at a time."""
+    if device.type != "cpu" or min(threads, len(networks)) == 1:
+        return [network(inputs) for network in networks]
+
+    def run(network: nn.Module) -> Any:
+        with one_thread(), inference(device):
+            return network(inputs)
+
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(run, networks))
+
+
 def _let_runners_end() -> None:
     """A joined thread may still be freeing MKL's buffers, under a lock that a child would keep."""
     deadline = time.monotonic() + _MOST_SECONDS_TO_END
-    for ended in _runners - {thread.native_id for thread in threading.enumerate()}:
-        while Path(f"/proc/self/task/{ended}").exists() and time.monotonic() < deadline:
-            time.sleep(0.001)
-        _runners.discard(ended)
+    joined = _runners - {thread.native_id for thread in threading.enumerate()}
+    while any(map(_exists, joined)) and time.monotonic() < deadline:
+        time.sleep(0.001)
+
+
+def _exists(thread: int | None) -> bool:
+    return Path(f"/proc/self/task/{thread}").exists()
 
 
 def _survive_forks() -> None:

@@ -16,7 +16,7 @@ from mnid.line.migration import migrated
 from mnid.line.network import LineNetwork, LineShape
 from mnid.network import arrays_of, joint_provenance, load_weights
 from mnid.protocol import Provenance
-from mnid.runtime import blank, inference, one_thread, place
+from mnid.runtime import blank, inference, one_thread, place, side_by_side
 from mnid.training.settings import Count, Settings, Share
 from scoreio.arrays import Floats
 from scoreio.errors import InputError
@@ -26,6 +26,9 @@ from scoreio.parts import split_into_parts
 from scoreio.score import Score
 
 KIND = "line"
+
+# Bounds the memory of the networks that run beside the first.
+_NOTES_SIDE_BY_SIDE = 100_000
 
 
 class EnsembleShape(Settings, frozen=True):
@@ -120,11 +123,13 @@ class LineFilter:
         return self.run(line_features(score).tensors(self.members[0].network.inputs))
 
     def run(self, inputs: LineInput) -> LineOutput:
-        """On one thread: threads meet at every step of an LSTM, which is slow on a busy machine."""
-        device = place([each.network for each in self.members], self.device)
-        with one_thread(), inference(device):
+        """Each network has one thread: several would meet at every step of an LSTM."""
+        networks = [each.network for each in self.members]
+        device = place(networks, self.device)
+        with one_thread() as threads, inference(device):
             inputs = LineInput(*(tensor.to(device) for tensor in inputs))
-            logits, embeddings = zip(*(each.network(inputs) for each in self.members), strict=True)
+            threads = min(threads, 1 + _NOTES_SIDE_BY_SIDE // len(inputs.notes))
+            logits, embeddings = zip(*side_by_side(networks, inputs, device, threads), strict=True)
             probability = torch.stack(logits).mean(dim=0).sigmoid()
             return LineOutput(probability.cpu().numpy(), torch.stack(embeddings, 1).cpu().numpy())
 

@@ -1,5 +1,6 @@
 """The line network: for each note, is it in a motif, and does an occurrence start or end there?"""
 
+from collections.abc import Callable
 from typing import Annotated, NamedTuple
 
 import torch
@@ -9,8 +10,10 @@ from torch.nn import functional
 
 from mnid.line.inputs import InputNames, LineInput
 from mnid.line.lstm import read_along
+from mnid.runtime import at_once
 from mnid.training.settings import Count, Settings, Share
 
+_ROWS_AT_ONCE = 1024
 _MASK_STEPS = 251
 
 
@@ -49,10 +52,23 @@ class LineBatch(NamedTuple):
 
 def _group_means(values: Tensor, group: Tensor) -> Tensor:
     sizes = torch.bincount(group).clamp(min=1)
-    sums = values.new_zeros(len(sizes), values.shape[1]).scatter_add(
+    sums = values.new_zeros(len(sizes), values.shape[1]).scatter_add_(
         0, group[:, None].expand_as(values), values
     )
     return sums / sizes[:, None]
+
+
+def _by_rows(layer: Callable[..., Tensor], *tables: Tensor) -> Tensor:
+    """A few rows at a time, so that a symphony's wide steps stay in the processor's cache."""
+    if torch.is_grad_enabled():  # training keeps every step anyway
+        return layer(*tables)
+    count = at_once(_ROWS_AT_ONCE, tables[0].device)
+    return torch.cat([*map(layer, *(table.split(count) for table in tables))])
+
+
+def _joined(layer: nn.Module, *tables: Tensor) -> Tensor:
+    """The layer's output for the tables side by side."""
+    return _by_rows(lambda *rows: layer(torch.cat(rows, dim=1)), *tables).float()
 
 
 class _Block(nn.Module):
@@ -74,8 +90,12 @@ class _Block(nn.Module):
         own = self.before_pool(state)
         group = pools.flatten()
         shared = _group_means(self.to_pools(own).float().view(len(group), -1), group)
-        shared = shared.index_select(0, group).view(len(own), -1)
-        return state + self._dropped(self.mix(torch.cat((own, shared), dim=1)))
+
+        def mixed(own: Tensor, pools: Tensor) -> Tensor:
+            heard = shared.index_select(0, pools.flatten()).view(len(own), -1)
+            return self.mix(torch.cat((own, heard), dim=1))
+
+        return state + self._dropped(_by_rows(mixed, own, pools))
 
     def _dropped(self, state: Tensor) -> Tensor:
         """Dropout by a short mask that repeats, as drawing a whole one is a tenth of training."""
@@ -106,11 +126,11 @@ class LineNetwork(nn.Module):
     def forward(self, inputs: LineInput) -> tuple[Tensor, Tensor]:
         notes = self.read_note(inputs.notes).float()
         chords = notes.index_select(0, inputs.top_note), _group_means(notes, inputs.event_of_note)
-        state = self.read_event(torch.cat((inputs.events, *chords), dim=1)).float()
+        state = _joined(self.read_event, inputs.events, *chords)
         for block in self.blocks:
             state = block(state, inputs.pools)
         state = self.norm(state).index_select(0, inputs.event_of_note)
-        return self.label(torch.cat((state, notes), dim=1)).float(), self.embed(state).float()
+        return _joined(self.label, state, notes), self.embed(state).float()
 
     def loss(self, batch: LineBatch) -> Tensor:
         sizes = [len(each.marks) for each in batch.targets]

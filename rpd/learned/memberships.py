@@ -10,6 +10,7 @@ from rpd.learned.clusters import Clusters
 from rpd.learned.segments import Segmentation, distance_to
 from rpd.melody.passages import Passages
 from rpd.melody.similarity import ALPHABETS
+from rpd.threads import map_in_threads
 from scoreio.arrays import Features, Floats, Ints
 from scoreio.lines import classes_of
 
@@ -99,13 +100,17 @@ def _similarity(clusters: Clusters, passages: Passages) -> tuple[list[str], Floa
     """By measure, cluster and passage: the mean over its figures, and the best subsequences."""
     segmentation, used = clusters.segmentation, np.flatnonzero(clusters.figure_share.any(axis=0))
     share = clusters.figure_share[:, used].astype(np.float32)
-    means, bests = [], []
-    for some in np.array_split(np.arange(len(passages)), len(passages) // _FIGURES_AT_A_TIME + 1):
-        names, measures = segmentation.similarity.between(segmentation.models[used], passages[some])
-        means.append(share @ measures)
+    similarity, models = segmentation.similarity, segmentation.models[used]
+
+    def compared(some: Ints) -> tuple[list[str], Floats, Floats]:
+        names, measures = similarity.between(models, passages[some])
         common = measures[: len(ALPHABETS)]
-        bests.append(np.stack([common[:, row > 0].max(axis=1) for row in share], axis=1))
-    return names, np.concatenate(means, axis=2), np.concatenate(bests, axis=2)
+        best = np.stack([common[:, row > 0].max(axis=1) for row in share], axis=1)
+        return names, share @ measures, best
+
+    lots = np.array_split(np.arange(len(passages)), len(passages) // _FIGURES_AT_A_TIME + 1)
+    names, means, bests = zip(*map_in_threads(compared, lots), strict=True)
+    return names[0], np.concatenate(means, axis=2), np.concatenate(bests, axis=2)
 
 
 def _in_figures(segmentation: Segmentation, passages: Passages) -> np.ndarray:

@@ -2,6 +2,8 @@
 
 from collections.abc import Generator, Mapping
 
+import numpy as np
+
 from rpd.learned.candidates import CandidatePassages
 from rpd.learned.clusters import Clusters
 from rpd.learned.evidence import Evidence
@@ -11,13 +13,16 @@ from rpd.learned.repeats import leftover_repeats
 from rpd.learned.segments import Segmentation
 from rpd.learned.selection import CandidateMotifs
 from rpd.melody.found import Found
-from scoreio.arrays import Floats
+from rpd.threads import map_in_threads
+from scoreio.arrays import Features, Floats
 from scoreio.networks.scorer import Scorer
 
 Question = CandidatePassages | Segmentation | Memberships | CandidateMotifs
 Steps = Generator[Question, Floats, list[Found]]
 
 SCORERS = tuple(x.SCORER for x in (CandidatePassages, Segmentation, Memberships, CandidateMotifs))
+
+_ROWS_FOR_A_THREAD = 2048
 
 
 def steps(evidence: Evidence) -> Steps:
@@ -47,6 +52,12 @@ def rank_motifs(evidence: Evidence, scorers: Mapping[str, Scorer]) -> list[Found
     try:
         question = next(questions)
         while True:
-            question = questions.send(scorers[question.SCORER](question.features()))
+            question = questions.send(_scores(scorers[question.SCORER], question.features()))
     except StopIteration as finished:
         return finished.value
+
+
+def _scores(scorer: Scorer, features: Features) -> Floats:
+    starts = range(0, max(len(next(iter(features.values()))), 1), _ROWS_FOR_A_THREAD)
+    lots = ({k: x[at : at + _ROWS_FOR_A_THREAD] for k, x in features.items()} for at in starts)
+    return np.concatenate(list(map_in_threads(scorer, lots)))

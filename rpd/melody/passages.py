@@ -101,7 +101,8 @@ class Passages:
 
     def directions(self, embedding: Floats) -> Floats:
         """Unit vectors whose dot products are the networks' mean cosine between two passages."""
-        total = self.total(embedding)
+        flat = np.ascontiguousarray(embedding).reshape(len(embedding), -1)
+        total = _row_sums(flat, self.first, self.last).reshape(-1, *embedding.shape[1:])
         total /= np.linalg.norm(total, axis=2, keepdims=True) * np.sqrt(total.shape[1]) + 1e-9
         return total.reshape(len(self), -1).astype(np.float32)
 
@@ -159,6 +160,17 @@ class Passages:
         chosen = chosen[np.argsort(-value[chosen], kind="stable")]
         chosen = chosen[_are_new(self.first[chosen], self.last[chosen], self.lines.moment)]
         return chosen[np.unique(self.lines.onset[self.first[chosen]], return_index=True)[1]]
+
+
+@kernel
+def _row_sums(table: Floats, first: Ints, last: Ints) -> np.ndarray:
+    """`Passages.total` for a wide table, whose running sums are slow."""
+    sums = np.zeros((len(first), table.shape[1]))
+    for passage in range(len(first)):
+        for place in range(first[passage], last[passage] + 1):
+            for column in range(table.shape[1]):
+                sums[passage, column] += table[place, column]
+    return sums
 
 
 @kernel

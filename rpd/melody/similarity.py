@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rpd.melody.passages import Passages
+from rpd.primitives import count_bits
 from scoreio.arrays import Floats, Ints
 from scoreio.jit import inner, kernel
 from scoreio.lines import Lines, classes_of, row_hashes
@@ -30,6 +31,8 @@ ALPHABETS = (
 )
 # The longest common subsequence as a share of either passage, and the runs at either end.
 _MEASURES = ("in the longer", "in the shorter", "common opening", "common ending")
+# So many passages' places stay in the processor's cache.
+_BATCH = 128
 
 
 class _Words(NamedTuple):
@@ -91,46 +94,63 @@ def _symbols(lines: Lines, sign: int) -> dict[str, np.ndarray]:
 
 
 @kernel
-def _compare(some: _Words, others: _Words, places: Ints, out: Floats) -> None:
-    alphabets = len(some.symbols)
-    for a in range(len(some.start)):
-        for alphabet in range(alphabets):
-            ours, start, length = some.symbols[alphabet], some.start[a], some.length[a]
-            theirs = others.symbols[alphabet]
-            for index in range(length):
-                places[ours[start + index]] |= 1 << index
-            for b in range(len(others.start)):
-                other, size = others.start[b], others.length[b]
-                shorter = min(length, size)
-                common = _subsequence(places, length, theirs, other, size)
-                opening = _run(ours, start, theirs, other, 1, shorter)
-                ending = _run(ours, start + length - 1, theirs, other + size - 1, -1, shorter)
-                out[alphabet, a, b] = common / max(length, size)
-                out[alphabets + alphabet, a, b] = common / shorter
-                out[2 * alphabets + alphabet, a, b] = opening / (opening + 2)
-                out[3 * alphabets + alphabet, a, b] = ending / (ending + 2)
-            for index in range(length):
-                places[ours[start + index]] = 0
+def _compare(some: _Words, others: _Words, slot: Ints, out: Floats) -> None:
+    """One of ``some`` meets a batch of ``others`` at a time, in loops that become vector code.
+
+    ``slot`` comes as a 0 for each symbol. Those of our words get a row of ``places`` through it.
+    """
+    alphabets, most = len(some.symbols), 1
+    for length in some.length:
+        most += length
+    places, state = np.empty((most, _BATCH), np.int64), np.empty((3, _BATCH), np.int64)
+    met = np.empty(most, np.int64)
+    for alphabet in range(alphabets):
+        ours, theirs, used = some.symbols[alphabet], others.symbols[alphabet], 1
+        for word in range(len(some.start)):
+            for symbol in ours[some.start[word] : some.start[word] + some.length[word]]:
+                if not slot[symbol]:
+                    slot[symbol], met[used], used = used, symbol, used + 1
+        for first in range(0, len(others.start), _BATCH):
+            sizes = others.length[first : first + _BATCH]
+            places[:used] = 0
+            for other in range(len(sizes)):
+                for index in range(sizes[other]):
+                    places[slot[theirs[others.start[first + other] + index]], other] |= 1 << index
+            for word in range(len(some.start)):
+                start, length = some.start[word], some.length[word]
+                state[0], state[1:] = -1, 0
+                for index in range(length):
+                    _advance(state, places[slot[ours[start + index]]], sizes, index, length)
+                for measure in range(len(_MEASURES)):
+                    row = out[measure * alphabets + alphabet, word, first : first + len(sizes)]
+                    _read_off(state, sizes, length, measure, row)
+        for symbol in met[1:used]:
+            slot[symbol] = 0
 
 
 @inner
-def _run(ours: Ints, start: int, theirs: Ints, other: int, way: int, most: int) -> int:
-    count = 0
-    while count < most and ours[start + way * count] == theirs[other + way * count]:
-        count += 1
-    return count
+def _advance(state: Ints, places: Ints, sizes: Ints, index: int, length: int) -> None:
+    """Take in one symbol of our word. ``places`` has a bit for each of its places in the others.
+
+    ``state`` has the bit-parallel subsequence's unmatched places, and the runs at either end.
+    """
+    unmatched, opening, ending = state[0], state[1], state[2]
+    for other in range(len(sizes)):
+        found = unmatched[other] & places[other]
+        unmatched[other] = (unmatched[other] + found) | (unmatched[other] - found)
+        opening[other] += (opening[other] == index) & (places[other] >> index)
+        agrees = (places[other] << (length - index) >> sizes[other]) & 1
+        ending[other] = (ending[other] + 1) & -agrees
 
 
 @inner
-def _subsequence(places: Ints, length: int, theirs: Ints, other: int, size: int) -> int:
-    """The bit-parallel method. ``places`` has a bit for each place of a symbol in our word."""
-    every = (1 << length) - 1
-    unmatched = every
-    for index in range(other, other + size):
-        found = unmatched & places[theirs[index]]
-        unmatched = ((unmatched + found) | (unmatched - found)) & every
-    matched, common = every & ~unmatched, 0
-    while matched:
-        matched &= matched - 1
-        common += 1
-    return common
+def _read_off(state: Ints, sizes: Ints, length: int, measure: int, out: Floats) -> None:
+    """One of `_MEASURES`."""
+    for other in range(len(sizes)):
+        if measure < 2:
+            part = count_bits(~state[0, other])
+            whole = min(length, sizes[other]) if measure else max(length, sizes[other])
+        else:
+            part = state[measure - 1, other]
+            whole = part + 2
+        out[other] = np.float32(part) / np.float32(whole)

@@ -8,6 +8,9 @@ import numpy as np
 
 from scoreio.arrays import Features, Floats, table_of
 
+# The hidden layer of so many rows stays in the processor's cache.
+_ROWS_AT_ONCE = 192
+
 
 def forward(weights: Mapping[str, Any], table: Any) -> Any:
     """Logits from one hidden layer. It serves NumPy arrays, and torch tensors in training."""
@@ -66,7 +69,9 @@ class Scorer:
         """A row for each item. Inputs are held within the range that the network has met."""
         table = table_of(features, self.inputs)
         table.clip(self.weights["low"], self.weights["high"], out=table)
-        return forward(standardised(self.weights), table)
+        weights = standardised(self.weights)
+        blocks = np.array_split(table, len(table) // _ROWS_AT_ONCE + 1)
+        return np.concatenate([forward(weights, block) for block in blocks])
 
     def __call__(self, features: Features) -> Floats:
         """`logits` as values between 0 and 1, which they never quite reach."""

@@ -1,4 +1,6 @@
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +13,7 @@ from mnid.line import ensemble
 from mnid.line.inputs import line_features
 from mnid.line.melody import SIGNED
 from mnid.resources import shipped
+from mnid.runtime import one_thread
 from pipelines.datasets.bps_motif import FOLDS
 from rpd.learned.evidence import follow_lines
 from rpd.learned.steps import steps
@@ -80,6 +83,25 @@ def test_inputs_are_matched_by_name_whatever_is_added_or_reordered(monkeypatch):
     del events["on beat"]
     with pytest.raises(InputError, match=r"'on beat'.*newer Motivic"):
         model.probabilities(score)
+
+
+def test_threads_and_blocks_of_rows_change_nothing(monkeypatch):
+    model, score = load_filter("line", 0), random_score(2500)
+    inputs = line_features(score).tensors(model.members[0].network.inputs)
+    outputs = []
+    for threads in (1, 3):
+        monkeypatch.setattr(ensemble, "one_thread", partial(one_thread_of, threads))
+        outputs.append(model.run(inputs))
+    assert all(map(np.array_equal, *outputs))
+    # With gradients, a network takes all the rows at once.
+    whole = torch.stack([each.network(inputs)[0] for each in model.members]).mean(0).sigmoid()
+    assert outputs[0].probability == pytest.approx(whole.detach().numpy(), abs=1e-5)
+
+
+@contextmanager
+def one_thread_of(count):
+    with one_thread():
+        yield count
 
 
 def test_the_shipped_folds_each_left_out_different_pieces():

@@ -57,6 +57,14 @@ def test_similarity_equals_the_textbook_measures(seed, alphabet, sign):
         assert tables[:, a, b] == pytest.approx(expected)
 
 
+def test_similarity_does_not_depend_on_the_other_passages():
+    passages = random_passages(0, 300, MOST_NOTES)
+    similarity, some = Similarity(passages.lines), passages[[7, 150, 299]]
+    together = similarity.between(passages, passages)[1][:, [7, 150, 299]]
+    alone = [similarity.between(some, passages[[at]])[1] for at in range(len(passages))]
+    assert np.array_equal(together, np.concatenate(alone, axis=2))
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_the_best_disjoint_passages_beat_every_other_choice(seed):
     passages = random_passages(seed, 10, 25)
