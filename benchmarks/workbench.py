@@ -5,6 +5,7 @@ reading the score and the saved result; discovery is not timed. Without a score,
 of 4,500 notes from BPS-Motif.
 """
 
+import gc
 import shutil
 import sys
 import tempfile
@@ -105,6 +106,7 @@ def measure(page: Page, path: Path, result: Path) -> str:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # as the `motivic` command does
     print(f"L = {loop_seconds():.2f} s")
     with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
         folder = Path(name)
