@@ -10,7 +10,7 @@ from llvmlite import ir
 from numba.core import cgutils, types
 
 from scoreio.arrays import Ints
-from scoreio.jit import inner, intrinsic, kernel
+from scoreio.kernels.jit import inner, intrinsic, kernel
 
 EMPTY = np.iinfo(np.int64).min
 _GOLDEN_RATIO = -0x61C8864680B583EB

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scoreio.arrays import Ints, Mask
-from scoreio.jit import inner, kernel
+from scoreio.kernels.jit import inner, kernel
 from scoreio.lines import Lines
 from scoreio.score import Score
 

@@ -13,7 +13,7 @@ from torch import Tensor
 
 from mnid.cnn.roll import PITCHES
 from scoreio.arrays import Floats, Ints
-from scoreio.jit import inner, kernel
+from scoreio.kernels.jit import inner, kernel
 
 # Sums may be reordered and products fused, without which these loops would not be vectorised.
 _vectorised: Any = numba.njit(fastmath={"reassoc", "contract"}, _nrt=False)  # type: ignore[call-overload]

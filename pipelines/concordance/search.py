@@ -24,9 +24,9 @@ from rpd.index.strict_scan import NO_COPY, scan_strictly
 from rpd.search import Query, Texture
 from rpd.search.outline import Outline
 from rpd.search.passage import Passage
-from rpd.threads import map_in_threads
 from scoreio.arrays import Ints
 from scoreio.errors import MotivicError
+from scoreio.kernels.threads import map_in_threads
 from scoreio.patterns import Exemplar
 from scoreio.score import Score
 

@@ -8,7 +8,7 @@ from rpd.csa.contexts import Notes, Rules, match
 from rpd.csa.partners import Reach, StartIndex, find_partners, new_paths
 from rpd.primitives import copy_into, counting_order, lowest_bit, with_room
 from scoreio.arrays import Ints, Rows
-from scoreio.jit import inner, kernel, view
+from scoreio.kernels.jit import inner, kernel, view
 
 
 class Allowance(NamedTuple):

@@ -12,7 +12,7 @@ from rpd.csa.candidates import CsaCandidates
 from rpd.csa.contexts import Rules
 from rpd.primitives import count_bits, lowest_bit
 from scoreio.arrays import Ints, Rows, offsets_of
-from scoreio.jit import inner, kernel
+from scoreio.kernels.jit import inner, kernel
 from scoreio.patterns import Patterns
 
 NONE = -1

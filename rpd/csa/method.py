@@ -14,9 +14,9 @@ from rpd.csa.contexts import Rules, arrange
 from rpd.csa.merging import MergedMotifs
 from rpd.csa.partners import index_starts
 from rpd.settings import WAY_OUT, check_number, check_size, exactly
-from rpd.threads import map_in_threads
 from scoreio.arrays import Ints
 from scoreio.errors import LimitError
+from scoreio.kernels.threads import map_in_threads
 from scoreio.patterns import Patterns
 from scoreio.score import Score
 

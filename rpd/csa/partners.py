@@ -12,7 +12,7 @@ import numpy as np
 from rpd.csa.contexts import Notes, Rules, fitting_intervals, is_start, lies_between
 from rpd.primitives import EMPTY, add_member, hash_table, slot_of
 from scoreio.arrays import Ints, Mask
-from scoreio.jit import inner, kernel
+from scoreio.kernels.jit import inner, kernel
 
 STEPS = 3
 MAX_REACH = 1024

@@ -20,7 +20,7 @@ from rpd.index.variants import (
     term_of,
 )
 from scoreio.arrays import Ints
-from scoreio.jit import inner, kernel
+from scoreio.kernels.jit import inner, kernel
 
 _BROKEN = 8000  # the price of passing the end of a line: more than any chain earns
 

@@ -20,7 +20,7 @@ from rpd.search import Form, Query
 from rpd.search.outline import Outline
 from rpd.search.texture import SAME_TIME
 from scoreio.arrays import Ints, Mask
-from scoreio.jit import inner, kernel
+from scoreio.kernels.jit import inner, kernel
 
 NO_COPY = -(2**30)
 

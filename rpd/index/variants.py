@@ -15,7 +15,7 @@ from rpd.index.sketch import LONGEST_LINK, RESTS, TICKS
 from rpd.search import Form, Query
 from rpd.search.texture import SAME_TIME
 from scoreio.arrays import Ints
-from scoreio.jit import inner, kernel
+from scoreio.kernels.jit import inner, kernel
 
 # Of a longer query only so many notes are paired, which keeps evidence within 16 bits.
 _HEAD = 128

@@ -10,8 +10,8 @@ from rpd.learned.clusters import Clusters
 from rpd.learned.segments import Segmentation, distance_to
 from rpd.melody.passages import Passages
 from rpd.melody.similarity import ALPHABETS
-from rpd.threads import map_in_threads
 from scoreio.arrays import Features, Floats, Ints
+from scoreio.kernels.threads import map_in_threads
 from scoreio.lines import classes_of
 
 # A passage is worth asking about if it passes either, or overlaps one of the cluster's segments.

@@ -13,8 +13,8 @@ from rpd.learned.repeats import leftover_repeats
 from rpd.learned.segments import Segmentation
 from rpd.learned.selection import CandidateMotifs
 from rpd.melody.found import Found
-from rpd.threads import map_in_threads
 from scoreio.arrays import Features, Floats
+from scoreio.kernels.threads import map_in_threads
 from scoreio.networks.scorer import Scorer
 
 Question = CandidatePassages | Segmentation | Memberships | CandidateMotifs

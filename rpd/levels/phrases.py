@@ -7,7 +7,7 @@ import numpy as np
 
 from rpd.search.texture import Texture
 from scoreio.arrays import Ints, Mask
-from scoreio.jit import kernel
+from scoreio.kernels.jit import kernel
 from scoreio.lines import Lines, classes_of, row_hashes
 
 MOST_BARS = 16

@@ -8,7 +8,7 @@ import numpy as np
 
 from rpd.search.texture import Texture
 from scoreio.arrays import Ints, Mask
-from scoreio.jit import inner, kernel
+from scoreio.kernels.jit import inner, kernel
 from scoreio.lines import classes_of, row_hashes
 from scoreio.score import Score
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scoreio.arrays import Ints
-from scoreio.jit import inner, kernel
+from scoreio.kernels.jit import inner, kernel
 from scoreio.lines import steps_of
 
 # What a link gains for its interval.

@@ -11,7 +11,7 @@ import numpy as np
 
 from rpd.melody.alignment import MOST_CHANGED, NoteArrays, Pair, align, is_same_size
 from scoreio.arrays import Ints, Mask
-from scoreio.jit import inner, kernel
+from scoreio.kernels.jit import inner, kernel
 from scoreio.score import Score
 from scoreio.voices import on_top
 

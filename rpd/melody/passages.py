@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from rpd.melody.closeness import closeness
 from scoreio.arrays import Features, Floats, Ints, Mask, offsets_of, ranges
-from scoreio.jit import kernel
+from scoreio.kernels.jit import kernel
 from scoreio.lines import Aspect, Keys, Lines
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from rpd.melody.passages import Passages
 from rpd.primitives import count_bits
 from scoreio.arrays import Floats, Ints
-from scoreio.jit import inner, kernel
+from scoreio.kernels.jit import inner, kernel
 from scoreio.lines import Lines, classes_of, row_hashes
 
 # The bit-parallel comparison of two passages needs them to fit in a 64-bit word.

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scoreio.arrays import Ints, Mask, Rows, offsets_of
-from scoreio.jit import inner, kernel
+from scoreio.kernels.jit import inner, kernel
 from scoreio.patterns import Patterns
 from scoreio.score import Score
 

@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 
 from rpd.metrics.matching import Best, Matches, Truth, index_truth, match_block
-from rpd.threads import map_in_threads
 from scoreio.errors import LimitError
+from scoreio.kernels.threads import map_in_threads
 from scoreio.patterns import PatternSet
 from scoreio.score import Score
 

@@ -9,7 +9,7 @@ from rpd.search.paths import OTHER_VOICE, Paths
 from rpd.search.query import Query
 from rpd.search.texture import LINE_SPACING, SAME_TIME, Crotchets, Graph, Parts, Texture
 from scoreio.arrays import Ints, Mask
-from scoreio.jit import inner, kernel
+from scoreio.kernels.jit import inner, kernel
 
 # What each departure from the melody costs.
 _OTHER_QUALITY = 0.05

@@ -7,7 +7,7 @@ import numpy as np
 
 from rpd.search.texture import LINE_SPACING, SAME_TIME, Texture
 from scoreio.arrays import Ints, Mask, offsets_of, ranges
-from scoreio.jit import kernel
+from scoreio.kernels.jit import kernel
 
 OTHER_VOICE = -1
 

@@ -6,7 +6,7 @@ from rpd.melody.closeness import BEST_VARIED
 from rpd.search.paths import Paths
 from rpd.search.texture import SAME_TIME, Texture
 from scoreio.arrays import Features, Floats
-from scoreio.jit import kernel
+from scoreio.kernels.jit import kernel
 from scoreio.networks.scorer import chance_of
 
 _PEERS = 100

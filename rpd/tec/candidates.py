@@ -15,9 +15,9 @@ from rpd.tec.covers import Marks, Tec, conjugate, count_covered, count_needed, n
 from rpd.tec.mtps import Mtps, distinct_shapes, find_mtps, points_in
 from rpd.tec.points import Numbers, Points, contains, may_contain, number_of
 from rpd.tec.screening import RUN, Screen, may_reach, new_screen, passed, screen_run
-from rpd.threads import map_in_threads
 from scoreio.arrays import Ints, Rows
-from scoreio.jit import inner, kernel, view
+from scoreio.kernels.jit import inner, kernel, view
+from scoreio.kernels.threads import map_in_threads
 
 JOB_PAIRS = 500_000
 JOB_SHAPES = 512

@@ -24,9 +24,9 @@ from rpd.tec.screening import (
     probe_of,
     screen_run,
 )
-from rpd.threads import map_in_threads
 from scoreio.arrays import Mask, Rows
-from scoreio.jit import inner, kernel
+from scoreio.kernels.jit import inner, kernel
+from scoreio.kernels.threads import map_in_threads
 
 JOB_MTPS = 2**15
 FEW_MTPS = 500  # so few are searched sooner than their ceilings are renewed

@@ -10,9 +10,9 @@ from rpd.tec.candidates import TecCandidates, ratios, tec_at
 from rpd.tec.covers import Marks, Tec, conjugate, new_marks, next_stamp
 from rpd.tec.points import PITCH_BITS, PITCH_MASK, Points, number_of, segment
 from rpd.tec.tecs import Tecs, extract, mark_covered, pitch_range, tec_in, unpack
-from rpd.threads import map_in_threads
 from scoreio.arrays import Ints, Mask
-from scoreio.jit import inner, kernel
+from scoreio.kernels.jit import inner, kernel
+from scoreio.kernels.threads import map_in_threads
 
 TieOrder = Callable[[TecCandidates, int], Any]
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from rpd.tec.points import Numbers, Points, number_of
 from scoreio.arrays import Ints, Mask
-from scoreio.jit import inner, kernel, view
+from scoreio.kernels.jit import inner, kernel, view
 
 
 class Tec(NamedTuple):

@@ -14,7 +14,7 @@ from rpd.tec.candidates import TecSearch, measure, sift
 from rpd.tec.covers import Tec, new_marks
 from rpd.tec.limits import TooLargeError
 from rpd.tec.points import Numbers, Points, contains, may_contain, number_of
-from scoreio.jit import inner, kernel
+from scoreio.kernels.jit import inner, kernel
 
 MAX_BYTES = 3 * 10**9
 # Sonatas take about ten look-ups for each pair of notes; one repeated note takes thousands.

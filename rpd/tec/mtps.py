@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from rpd.primitives import Pile, home_slot, prefetch, scramble
 from rpd.tec.points import Numbers, Points, contains
-from rpd.threads import map_in_threads
 from scoreio.arrays import Ints, Mask, Rows
-from scoreio.jit import inner, kernel, view
+from scoreio.kernels.jit import inner, kernel, view
+from scoreio.kernels.threads import map_in_threads
 
 BAND_PAIRS = 2**15
 BAND_PAIRS_PER_POINT = 32

@@ -11,7 +11,7 @@ from rpd.tec.covers import Tec
 from rpd.tec.points import PITCH_MASK, Dataset, Points, decode, number_of, segment
 from rpd.tec.tecs import Tecs, mark_covered, pack, pitch_range, tec_in
 from scoreio.arrays import Ints, Rows, offsets_of
-from scoreio.jit import inner, kernel
+from scoreio.kernels.jit import inner, kernel
 from scoreio.patterns import Encoding, Patterns, PatternSet
 
 Mode = Literal["raw", "bb", "segment"]

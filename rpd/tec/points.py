@@ -13,7 +13,7 @@ from rpd.primitives import counting_order, scramble
 from rpd.settings import check_size
 from scoreio.arrays import Ints, Mask
 from scoreio.errors import InputError
-from scoreio.jit import inner, kernel
+from scoreio.kernels.jit import inner, kernel
 from scoreio.score import Score
 
 Pitch = Literal["midi", "morphetic"]

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from rpd.tec.mtps import Mtps, find_vectors, points_in, prefetch_points
 from rpd.tec.points import Numbers, Points, may_contain
 from scoreio.arrays import Ints, Rows
-from scoreio.jit import inner, kernel, view
+from scoreio.kernels.jit import inner, kernel, view
 
 RUN = 128
 PROBE_QUARTERS = 2, 1, 3  # how far through the pattern each probe is

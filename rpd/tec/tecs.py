@@ -9,9 +9,9 @@ from rpd.primitives import copy_into
 from rpd.tec.candidates import TecCandidates, tec_at
 from rpd.tec.covers import Marks, Tec, conjugate, count_covered, count_needed, new_marks
 from rpd.tec.points import PITCH_MASK, Numbers, Points, number_of
-from rpd.threads import map_in_threads
 from scoreio.arrays import Ints, Mask, offsets_of
-from scoreio.jit import inner, kernel, view
+from scoreio.kernels.jit import inner, kernel, view
+from scoreio.kernels.threads import map_in_threads
 
 JOB_TECS = 2**14
 

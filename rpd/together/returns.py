@@ -7,9 +7,9 @@ import numpy as np
 
 from rpd.melody.closeness import closeness
 from rpd.melody.passages import Passages
-from rpd.threads import map_in_threads
 from rpd.together.pool import Pool
 from scoreio.arrays import Features, Floats, Ints, offsets_of
+from scoreio.kernels.threads import map_in_threads
 from scoreio.lines import classes_of, row_hashes
 
 _CONTEXT_NOTES = 4  # on either side

@@ -4,7 +4,7 @@ from itertools import count
 import numba
 import pytest
 
-from rpd.threads import map_in_threads
+from scoreio.kernels.threads import map_in_threads
 
 
 def test_results_come_in_order_and_jobs_are_drawn_as_needed(monkeypatch):

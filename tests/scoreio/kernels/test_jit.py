@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[2]
-CALLEE = "from scoreio.jit import inner\n@inner\ndef step(): return {}\n"
+ROOT = Path(__file__).parents[3]
+CALLEE = "from scoreio.kernels.jit import inner\n@inner\ndef step(): return {}\n"
 CALLER = """
-from scoreio.jit import kernel
+from scoreio.kernels.jit import kernel
 from sample.callee import step
 @kernel
 def advance(x): return x + step()
