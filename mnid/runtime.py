@@ -5,11 +5,10 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import torch
 from torch import nn
@@ -102,21 +101,6 @@ def one_thread() -> Iterator[int]:
         with _counting:
             torch.set_num_threads(_thread_counts[0])
             _thread_counts.pop()
-
-
-def side_by_side(
-    networks: Sequence[nn.Module], inputs: object, device: torch.device, threads: int
-) -> list[Any]:
-    """Each network's output. On a CPU, up to ``threads`` of them run at a time."""
-    if device.type != "cpu" or min(threads, len(networks)) == 1:
-        return [network(inputs) for network in networks]
-
-    def run(network: nn.Module) -> Any:
-        with one_thread(), inference(device):
-            return network(inputs)
-
-    with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(run, networks))
 
 
 def _let_runners_end() -> None:

@@ -16,10 +16,11 @@ from mnid.line.migration import migrated
 from mnid.line.network import LineNetwork, LineShape
 from mnid.network import arrays_of, joint_provenance, load_weights
 from mnid.protocol import Provenance
-from mnid.runtime import blank, inference, one_thread, place, side_by_side
+from mnid.runtime import blank, inference, one_thread, place
 from mnid.training.settings import Count, Settings, Share
 from scoreio.arrays import Floats
 from scoreio.errors import InputError
+from scoreio.kernels.threads import map_in_threads
 from scoreio.networks.checkpoint import Checkpoint, Header, write_checkpoint
 from scoreio.networks.scorer import Scorer
 from scoreio.parts import split_into_parts
@@ -126,10 +127,16 @@ class LineFilter:
         """Each network has one thread: several would meet at every step of an LSTM."""
         networks = [each.network for each in self.members]
         device = place(networks, self.device)
+        inputs = LineInput(*(tensor.to(device) for tensor in inputs))
+
+        def output(network: LineNetwork) -> tuple[torch.Tensor, torch.Tensor]:
+            with one_thread(), inference(device):
+                return network(inputs)
+
         with one_thread() as threads, inference(device):
-            inputs = LineInput(*(tensor.to(device) for tensor in inputs))
-            threads = min(threads, 1 + _NOTES_SIDE_BY_SIDE // len(inputs.notes))
-            logits, embeddings = zip(*side_by_side(networks, inputs, device, threads), strict=True)
+            beside = _NOTES_SIDE_BY_SIDE // len(inputs.notes) if device.type == "cpu" else 0
+            outputs = map_in_threads(output, networks, min(threads, 1 + beside))
+            logits, embeddings = zip(*outputs, strict=True)
             probability = torch.stack(logits).mean(dim=0).sigmoid()
             return LineOutput(probability.cpu().numpy(), torch.stack(embeddings, 1).cpu().numpy())
 

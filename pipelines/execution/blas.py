@@ -1,9 +1,8 @@
 """Limits the threads of NumPy's matrix products."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from threading import Lock
-from typing import Any
 
 import numpy  # noqa: F401 (loads the BLAS that is looked for below)
 
@@ -11,18 +10,15 @@ from mnid import import_cleanly
 
 _BLAS = import_cleanly("threadpoolctl:ThreadpoolController")().select(user_api="blas")
 
-# Calls from several threads may overlap, so the last to end undoes the first limit.
-_limits: list[Any] = []
+# threadpoolctl lets only the thread that set a limit undo it, so of overlapping calls one does.
 _limiting = Lock()
 
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """Afterwards, the counts are again those found on entry."""
-    with _limiting:
-        _limits.append(_BLAS.limit(limits=1))
-    try:
+    with ExitStack() as undo:
+        if _limiting.acquire(blocking=False):
+            undo.callback(_limiting.release)
+            undo.enter_context(_BLAS.limit(limits=1))
         yield
-    finally:
-        with _limiting:
-            _limits.pop().restore_original_limits()

@@ -139,13 +139,14 @@ def _advance(state: Ints, places: Ints, sizes: Ints, index: int, length: int) ->
         found = unmatched[other] & places[other]
         unmatched[other] = (unmatched[other] + found) | (unmatched[other] - found)
         opening[other] += (opening[other] == index) & (places[other] >> index)
+        # With the two words' ends aligned, is this symbol in the other word too?
         agrees = (places[other] << (length - index) >> sizes[other]) & 1
         ending[other] = (ending[other] + 1) & -agrees
 
 
 @inner
 def _read_off(state: Ints, sizes: Ints, length: int, measure: int, out: Floats) -> None:
-    """One of `_MEASURES`."""
+    """One of `_MEASURES`: the first two are of the subsequence, and the rest of the runs."""
     for other in range(len(sizes)):
         if measure < 2:
             part = count_bits(~state[0, other])

@@ -30,7 +30,7 @@ _DAMAGED = EOFError, UnpicklingError
 def kernel(function: Function) -> Function:
     """Compile a function on its first call, and keep the machine code on disk.
 
-    It runs without the interpreter lock, so `scoreio.kernels.threads` can spread its calls over the cores.
+    It runs without the interpreter lock, so `map_in_threads` can spread its calls over the cores.
     """
     compiled = _njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
     try:

@@ -22,6 +22,7 @@ MAX_TAGS = 5_000_000
 MEI_NAMESPACE = "http://www.music-encoding.org/ns/mei"
 XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
 
+_PROBED_BYTES = 256
 _CONTAINER = "META-INF/container.xml"
 # Real UTF-16 has zero bytes between these letters.
 _FALSE_LABEL = re.compile(rb"encoding=.utf-?(16|32)", re.IGNORECASE)
@@ -43,10 +44,13 @@ def parse_xml(data: bytes) -> Element:
     try:
         # Told to allow repeated ids, libxml2 opens the DTD despite ``load_dtd``. A resolver cannot
         # stop it: lxml keeps one hook for all threads, and each parse that ends removes it.
-        parser = etree.XMLParser(**_NOTHING_OUTSIDE, collect_ids=_names_dtd(data))
+        parser = etree.XMLParser(**_NOTHING_OUTSIDE, collect_ids=_may_refer(data))
         root = etree.fromstring(data, parser)
     except etree.XMLSyntaxError as error:
         raise InputError(_fault_in(data, error)) from error
+    declarations = root.getroottree().docinfo.internalDTD
+    if declarations is not None and declarations.entities():
+        raise InputError(_ENTITIES)
     etree.strip_elements(root, etree.Entity, with_tail=False)
     if root.tag.startswith(f"{{{MEI_NAMESPACE}}}"):
         for element in root.iter(f"{{{MEI_NAMESPACE}}}*"):
@@ -55,21 +59,30 @@ def parse_xml(data: bytes) -> Element:
     return root
 
 
-def _names_dtd(data: bytes) -> bool:
-    """Reads no further than the first tag, and refuses entities declared before it."""
-    _, root = next(etree.iterparse(io.BytesIO(data), events=("start",), **_NOTHING_OUTSIDE))
-    doctype = root.getroottree().docinfo.internalDTD
-    if doctype is not None and doctype.entities():
-        raise InputError(_ENTITIES)
-    return doctype is not None and doctype.system_url is not None
+def _may_refer(data: bytes) -> bool:
+    """False if what stands before the first tag is seen to name no DTD and no entity."""
+    parser, opened = etree.XMLPullParser(("start",), **_NOTHING_OUTSIDE), None
+    with suppress(etree.XMLSyntaxError):
+        for at in range(0, len(data), _PROBED_BYTES):
+            parser.feed(data[at : at + _PROBED_BYTES])
+            if opened := next(parser.read_events(), None):
+                break
+        parser.close()
+    if not (opened := opened or next(parser.read_events(), None)):
+        return True
+    doctype = opened[1].getroottree().docinfo.internalDTD
+    return doctype is not None and (doctype.system_url is not None or bool(doctype.entities()))
 
 
 def _fault_in(data: bytes, error: etree.XMLSyntaxError) -> str:
+    cause = one_line(error.msg)
     if b"<!ENTITY" in data:
         return _ENTITIES
     if _FALSE_LABEL.search(data[:100]) or "encoding" in error.msg.lower():
         return "it is not in the encoding that its first line declares; make both UTF-8"
-    return f"it is not well-formed XML: {error.msg}"
+    if error.code in (etree.ErrorTypes.DTD_ID_REDEFINED, etree.ErrorTypes.DTD_XMLID_VALUE):
+        return f"an xml:id is repeated or invalid; mend it, or delete the DOCTYPE line: {cause}"
+    return f"it is not well-formed XML: {cause}"
 
 
 def mei_text(root: Element) -> str:

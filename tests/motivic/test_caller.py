@@ -51,6 +51,37 @@ print(str(thread.native_id) in os.listdir("/proc/self/task"))
     assert printed_by("-c", code) == "False\n"
 
 
+def test_overlapping_calls_leave_blas_as_it_was():
+    code = """
+import threadpoolctl
+from concurrent.futures import ThreadPoolExecutor
+from pipelines.execution.blas import one_blas_thread
+def count():
+    return threadpoolctl.ThreadpoolController().select(user_api="blas").info()[0]["num_threads"]
+before, calls = count(), [(ThreadPoolExecutor(1), one_blas_thread()) for _ in range(2)]
+for thread, limit in calls:
+    thread.submit(limit.__enter__).result()
+during = count()
+for thread, limit in calls:
+    thread.submit(limit.__exit__, None, None, None).result()
+print(during, count() - before)
+"""
+    assert printed_by("-c", code) == "1 0\n"
+
+
+def test_a_thread_may_go_on_after_the_main_one_has_ended():
+    code = f"""
+import threading, motivic
+def work():
+    threading.main_thread().join()
+    print(len(motivic.discover({str(EXAMPLE)!r}).motifs))
+print(len(motivic.discover({str(EXAMPLE)!r}).motifs))
+threading.Thread(target=work).start()
+"""
+    first, late = printed_by("-c", code).split()
+    assert first == late
+
+
 def test_the_first_imports_leave_the_environment_alone():
     code = f"""
 import os

@@ -86,9 +86,17 @@ def test_ids_may_repeat_or_be_numbers(doctype):
     assert [element.get(xml_file.XML_ID) for element in root] == ["1", "1"]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32"])
+def test_each_unicode_encoding_is_read(encoding):
+    text = '<!DOCTYPE a SYSTEM "a.dtd"><a>Dvořák</a>'
+    assert xml_file.parse_xml(text.encode(encoding)).text == "Dvořák"
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
+        ('<!DOCTYPE mei SYSTEM "a.dtd"><mei xml:id="1"/>', "xml:id .* delete the DOCTYPE line"),
+        ('<mei label="&nbsp;"/>', "'nbsp' not defined"),
         (SCORE[:-30], "not well-formed XML: .*line 1"),
         ("", "the file is empty"),
         ("<html/>", "neither MusicXML nor MEI"),
